@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.20)
+project(opkg VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Packages custom operators for Ascend NPUs")
+
+option(OPKG_SANITIZE "Build with ASan and UBSan, and so link dynamically" OFF)
+option(OPKG_WERROR "Treat warnings as errors" OFF)
+option(OPKG_TESTS "Build the tests, the fuzzers and the benchmark's tree maker" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/CompilerFlags.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(lib/core)

@@ -1,0 +1,16 @@
+# -O3 makes opkg no faster, and makes GCC 12 warn falsely about std::string.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+  # Designated initializers leave fields at their defaults on purpose.
+  -Wno-missing-field-initializers
+  -ffunction-sections -fdata-sections)
+if(OPKG_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(OPKG_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()

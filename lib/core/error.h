@@ -1,0 +1,51 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace opkg {
+
+// A failure that ends the job: what it concerns, why, and what the user can do.
+class Error : public std::runtime_error {
+ public:
+  Error(std::string_view path, std::string_view cause, std::string_view fix = {});
+
+  const std::string& path() const { return path_; }
+  const std::string& cause() const { return cause_; }
+  const std::string& fix() const { return fix_; }
+
+ private:
+  std::string path_;
+  std::string cause_;
+  std::string fix_;
+};
+
+// The command line is wrong, whatever the files hold.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Bytes that break their format. Parsers know no path; their callers add it.
+class FormatError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// What errno means now.
+std::string system_cause();
+
+[[noreturn]] void throw_system_error(std::string_view path, std::string_view action);
+
+// Runs a parser, and names the file if it fails.
+template <typename Parse>
+auto parsing(std::string_view path, const Parse& parse) {
+  try {
+    return parse();
+  } catch (const FormatError& error) {
+    throw Error(path, error.what());
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "core/file.h"
+
+namespace opkg {
+
+inline constexpr std::string_view kTemporaryPrefix = ".opkg-tmp-";
+
+// Creates output folders, keeps other opkg runs out of them, and clears what a killed run left.
+// The lock is on the folder itself, so there is no lock file to ship by accident.
+class FolderLock {
+ public:
+  explicit FolderLock(const Strings& folders);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  // Removes the folders that it created, unless told to keep them.
+  ~FolderLock();
+
+  void keep_created() { created_.clear(); }
+
+ private:
+  void create(const std::string& folder);
+  bool try_lock_all(const Strings& folders);
+  void remove_created();
+
+  std::vector<File> held_;
+  Strings created_;
+};
+
+}  // namespace opkg

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace opkg {
+
+// What an input may cost. Set once, before any job starts.
+struct Limits {
+  // The parser recurses, and this many levels fit any thread's stack.
+  static constexpr uint64_t kDeepestJson = 2000;
+
+  uint64_t entries = 1'000'000;
+  uint64_t json_depth = 256;
+  std::optional<uint64_t> unpacked_bytes;
+
+  void check_entries(std::string_view path, uint64_t count) const;
+  void check_unpacked(std::string_view path, uint64_t archive_size, uint64_t unpacked) const;
+};
+
+inline Limits limits;
+
+}  // namespace opkg

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace opkg {
+
+// 0 means every core that the process may use.
+void set_worker_count(size_t count);
+size_t worker_count();
+
+// Calls `work(worker, index)` for each index below `count`, with `worker` below worker_count().
+// A worker gets runs of neighbouring indexes. After a failure no new run starts, and the
+// exception of the lowest index is thrown, so that the message does not depend on timing.
+void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work);
+
+}  // namespace opkg

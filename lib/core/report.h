@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace opkg {
+
+enum class Severity : uint8_t {
+  warning,
+  error,  // fails a gate, but a package can still be written
+  fatal,  // fails a gate, and no package is written
+};
+
+// A kind of problem. The id is stable: users name it in --allow and match it in JSON.
+struct Rule {
+  std::string_view id;
+  Severity severity;
+  std::string_view effect;
+  std::string_view fix;
+};
+
+struct Finding {
+  std::string id;
+  Severity severity = Severity::warning;
+  std::string file;  // where the user finds it
+  std::string path;  // its place in the vendor tree, if it has one
+  std::string message;
+  std::string effect;
+  std::string fix;
+  bool allowed = false;
+};
+
+// Thrown once a job's report holds all the reasons why it stops.
+class Refused : public std::exception {};
+
+// Collects findings from any thread, so that one run shows every problem.
+class Report {
+ public:
+  enum class Purpose : uint8_t { writing, gate };
+  explicit Report(Purpose purpose) : purpose_(purpose) {}
+
+  struct Place {
+    std::string_view file;
+    std::string_view path = {};
+  };
+
+  // An empty `fix` stands for the rule's own.
+  void add(const Rule& rule, Place place, std::string message, std::string_view fix = {});
+  void add(Finding finding);
+
+  // Accepts the findings of this rule whose path matches; an empty glob matches all.
+  void allow(std::string_view id, const std::string& glob);
+
+  bool is_error(const Finding& finding) const;
+  size_t error_count() const;
+  size_t warning_count() const;
+  void stop_on_errors() const;
+
+  // In an order that does not depend on threads, without repeats.
+  std::vector<Finding> findings() const;
+
+ private:
+  Purpose purpose_;
+  mutable std::mutex mutex_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace opkg

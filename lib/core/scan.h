@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/entry.h"
+
+namespace opkg {
+
+// What opkg itself keeps beside its outputs: temporary files and rebuild state.
+inline constexpr std::string_view kPrivatePrefix = ".opkg-";
+
+struct ScanOptions {
+  // The job's own outputs, which may lie inside its input.
+  std::vector<FileId> ignored;
+  // Names directly under the root to pass over.
+  Strings pruned;
+  bool recursive = true;
+  // When false, a link is an entry with a problem, and opkg's private files are listed too.
+  bool as_input = true;
+};
+
+struct Scan {
+  Entries files;  // sorted; paths start below the root
+  Entries empty_folders;
+  Strings folders;    // each one that was read, the root included
+  Strings leftovers;  // opkg's private files
+};
+
+// Lists a folder on all cores, following links. It reads no file, and what is wrong with one
+// becomes that entry's `problem`.
+Scan scan_folder(const std::string& root, const ScanOptions& options = {});
+
+// The entry for one file on disk.
+Entry disk_entry(std::string origin, std::string path);
+
+}  // namespace opkg

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opkg {
+
+using Bytes = std::string_view;
+using Strings = std::vector<std::string>;
+
+// fmt::format, with the formatter compiled once. It is an object so that a call never finds
+// std::format instead.
+struct Formatter {
+  template <typename... Args>
+  std::string operator()(fmt::format_string<const Args&...> pattern, const Args&... args) const {
+    return apply(pattern, fmt::make_format_args(args...));
+  }
+
+ private:
+  static std::string apply(fmt::string_view pattern, fmt::format_args args);
+};
+inline constexpr Formatter format{};
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_alnum(char c) { return is_digit(c) || is_upper(c) || is_lower(c); }
+constexpr bool is_word_char(char c) { return is_alnum(c) || c == '_'; }
+constexpr bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
+
+// Not empty, and only letters, digits and `_`.
+bool is_word(std::string_view text);
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+template <typename Range, typename Item>
+bool has(const Range& range, const Item& item) {
+  return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return has(choices, text);
+}
+
+template <typename Range>
+std::string join(const Range& parts, std::string_view separator) {
+  std::string joined;
+  std::string_view gap;
+  for (const auto& part : parts) {
+    joined.append(gap).append(part);
+    gap = separator;
+  }
+  return joined;
+}
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+std::string_view without_bom(std::string_view text);
+
+// Cuts at any of `separators`, and drops empty parts.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+std::optional<uint64_t> parse_number(std::string_view digits);
+std::string hex(Bytes bytes);
+std::string human_size(uint64_t bytes);
+
+// "1 file", "2 files".
+std::string counted(uint64_t count, std::string_view noun);
+
+// Takes one UTF-8 character from the front. At an invalid one, takes a byte and gives nothing.
+std::optional<char32_t> take_character(std::string_view& text);
+
+// Escapes whatever a terminal would act on or garble.
+std::string printable(std::string_view text);
+
+// The choice that `word` is most likely a slip for, or empty.
+std::string closest_word(std::string_view word, const Strings& choices);
+
+// What a file turns out to be when it is a well-known stand-in for the real one, or empty.
+std::string impostor_description(Bytes head);
+
+}  // namespace opkg
