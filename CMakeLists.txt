@@ -20,3 +20,5 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 add_subdirectory(lib/core)
+add_subdirectory(lib/elfembed)
+add_subdirectory(lib/codegen)

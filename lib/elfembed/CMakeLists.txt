@@ -1,0 +1,1 @@
+opkg_add_layer(elfembed PUBLIC opkg_core PRIVATE opkg_llvm)

@@ -1,0 +1,114 @@
+#include <set>
+
+#include "core/error.h"
+#include "core/limits.h"
+#include "core/path.h"
+#include "elfembed/elf_file.h"
+#include "elfembed/embedded.h"
+#include "elfembed/shared_object.h"
+
+namespace opkg {
+namespace {
+
+// The layout of Root and Row in templates/table_types.h.in.
+constexpr std::string_view kRootMagic{"OPKG-TABLE-ROOT\0", 16};
+constexpr uint64_t kRootFormat = 16;
+constexpr uint64_t kRootRows = 24;
+constexpr uint64_t kRootCount = 32;
+constexpr uint64_t kRootManifest = 40;
+constexpr uint64_t kRootManifestSize = 48;
+constexpr uint64_t kRowName = 0;
+constexpr uint64_t kRowFolder = 8;
+constexpr uint64_t kRowBegin = 16;
+constexpr uint64_t kRowSize = 24;
+constexpr uint64_t kRowLength = 32;
+
+class TableReader {
+ public:
+  explicit TableReader(Bytes file) : file_(file), library_(file), pointers_(library_.pointers()) {}
+
+  // A root is known by its magic, at a fixed distance before a pointer. Payloads hold no
+  // pointers, so no embedded file can pass for one.
+  EmbeddedContent read() {
+    EmbeddedContent content;
+    for (const SharedObject::Pointer& pointer : pointers_) {
+      const uint64_t root = pointer.address - kRootRows;
+      if (library_.find_bytes(root, kRootMagic.size()) != kRootMagic) continue;
+      require_known_format(library_.word_at(root + kRootFormat));
+      if (library_.word_at(root + kRootManifestSize) == 0) {
+        read_op_table(root, content);
+      } else {
+        read_package(root, content);
+      }
+    }
+    return content;
+  }
+
+ private:
+  uint64_t pointer_at(uint64_t address) const {
+    const auto found = std::ranges::lower_bound(pointers_, address, {}, &SharedObject::Pointer::address);
+    if (found == pointers_.end() || found->address != address) {
+      throw FormatError("it is damaged: a table's pointer has no relocation");
+    }
+    return found->target;
+  }
+
+  uint64_t row_address(uint64_t root, uint64_t index) {
+    if (++rows_read_ > limits.entries * 4) throw FormatError("its tables exceed --max-entries");
+    return pointer_at(root + kRootRows) + (index * kRowLength);
+  }
+
+  Extent payload_of(uint64_t row) const {
+    const Bytes bytes =
+        library_.bytes_at(pointer_at(row + kRowBegin), library_.word_at(row + kRowSize));
+    if (bytes.empty()) return {};
+    return {static_cast<uint64_t>(bytes.data() - file_.data()), bytes.size()};
+  }
+
+  std::string path_of(uint64_t row) const {
+    return join_path(library_.string_at(pointer_at(row + kRowFolder)),
+                     library_.string_at(pointer_at(row + kRowName)));
+  }
+
+  void read_op_table(uint64_t root, EmbeddedContent& content) {
+    for (uint64_t index = 0; index < library_.word_at(root + kRootCount); ++index) {
+      const uint64_t row = row_address(root, index);
+      content.table_files.emplace_back(path_of(row), payload_of(row));
+    }
+  }
+
+  void read_package(uint64_t root, EmbeddedContent& content) {
+    const uint64_t manifest = pointer_at(root + kRootManifest);
+    // The registry and the GE table share one manifest.
+    if (!manifests_seen_.insert(manifest).second) return;
+    EmbeddedPackage& package = content.packages.emplace_back();
+    package.manifest =
+        decode_manifest(library_.bytes_at(manifest, library_.word_at(root + kRootManifestSize)));
+    const std::vector<ManifestFile>& files = package.manifest.files;
+    bool agrees = files.size() == library_.word_at(root + kRootCount);
+    for (size_t index = 0; agrees && index < files.size(); ++index) {
+      const uint64_t row = row_address(root, index);
+      const Extent payload = payload_of(row);
+      agrees = payload.size == files[index].size &&
+               path_of(row) == join_path(package.manifest.vendor, files[index].path);
+      package.offsets.push_back(payload.offset);
+    }
+    if (!agrees) throw FormatError("it is damaged: its table and its manifest disagree");
+  }
+
+  Bytes file_;
+  SharedObject library_;
+  std::vector<SharedObject::Pointer> pointers_;
+  std::set<uint64_t> manifests_seen_;
+  uint64_t rows_read_ = 0;
+};
+
+}  // namespace
+
+EmbeddedContent read_library(Bytes library) {
+  EmbeddedContent content = TableReader(library).read();
+  if (const auto header = elf_header(library)) content.machine = header->machine;
+  return content;
+}
+
+}  // namespace opkg

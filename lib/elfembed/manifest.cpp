@@ -1,0 +1,93 @@
+#include "elfembed/manifest.h"
+
+#include "core/binary.h"
+#include "core/path.h"
+
+namespace opkg {
+namespace {
+
+constexpr std::string_view kMagic = "OPKGMNFT";
+constexpr uint32_t kWritable = 1;
+constexpr uint32_t kExecutable = 2;
+
+void require_sound_paths(const Manifest& manifest) {
+  if (manifest.kind == ArchiveKind::registry && !is_word(manifest.vendor)) {
+    throw FormatError(format("its manifest has the invalid vendor name \"{}\"", manifest.vendor));
+  }
+  std::string_view previous;
+  for (const ManifestFile& file : manifest.files) {
+    if (!is_confined_path(file.path)) {
+      throw FormatError(format("its manifest's path {} leads outside the package", file.path));
+    }
+    if (file.path <= previous) {
+      throw FormatError(format("its manifest's path {} is repeated or out of order", file.path));
+    }
+    previous = file.path;
+  }
+}
+
+}  // namespace
+
+std::string encode_manifest(const Manifest& manifest) {
+  BinaryWriter out;
+  out.raw(kMagic);
+  out.u32(kFormatVersion);
+  out.u32(static_cast<uint32_t>(manifest.kind));
+  out.text(manifest.vendor);
+  out.u64(manifest.files.size());
+  for (const ManifestFile& file : manifest.files) {
+    out.text(file.path);
+    out.u64(file.size);
+    out.u32((file.writable ? kWritable : 0) | (file.executable ? kExecutable : 0));
+    out.raw(file.digest.bytes());
+  }
+  return std::move(out).sealed();
+}
+
+void require_known_format(uint64_t version) {
+  if (version == kFormatVersion) return;
+  throw FormatError(format("it has package format {}, and this opkg reads format {}: {}", version,
+                           kFormatVersion, version == 0 ? "it is damaged" : "use a newer opkg"));
+}
+
+Manifest decode_manifest(Bytes bytes) {
+  if (!bytes.starts_with(kMagic)) throw FormatError("its manifest is damaged");
+  BinaryReader in(bytes);
+  in.raw(kMagic.size());
+  require_known_format(in.u32());
+
+  Manifest manifest;
+  const uint32_t kind = in.u32();
+  manifest.kind = kind == 1 ? ArchiveKind::registry : ArchiveKind::kernels;
+  manifest.vendor = in.text();
+  for (uint64_t remaining = in.u64(); remaining > 0; --remaining) {
+    ManifestFile& file = manifest.files.emplace_back();
+    file.path = in.text();
+    file.size = in.u64();
+    const uint32_t flags = in.u32();
+    file.writable = (flags & kWritable) != 0;
+    file.executable = (flags & kExecutable) != 0;
+    file.digest = in.digest();
+  }
+  if (!in.is_sealed_here() || kind != static_cast<uint32_t>(manifest.kind)) {
+    throw FormatError("its manifest is damaged");
+  }
+  require_sound_paths(manifest);
+  return manifest;
+}
+
+std::string content_symbol(const ManifestFile& file) {
+  return (file.writable ? "opkg_rw_" : "opkg_ro_") + hex(file.digest.bytes());
+}
+
+std::string manifest_symbol(Bytes encoded) {
+  return std::string(kManifestSymbolPrefix) + hex(digest_of(encoded).bytes());
+}
+
+std::string objcopy_name(std::string_view path) {
+  std::string name(path);
+  std::ranges::replace_if(name, [](char c) { return !is_alnum(c); }, '_');
+  return name;
+}
+
+}  // namespace opkg

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/file.h"
+
+namespace opkg {
+
+// How some bytes become a relocatable ELF object.
+struct PayloadObject {
+  uint16_t machine;
+  std::string symbol;
+  // The middle of objcopy's `_binary_..._start`, `_end` and `_size`; empty for none.
+  std::string_view alias;
+  bool writable = false;
+  // Part of a payload so large that it must not lie between the library's code and its data.
+  bool far = false;
+};
+
+// The object is never longer than this.
+uint64_t object_size_bound(const PayloadObject& object, uint64_t payload_size);
+
+void write_object(const PayloadObject& object, Bytes payload, WriteBuffer& out);
+
+}  // namespace opkg

@@ -1,0 +1,141 @@
+#include "elfembed/shared_object.h"
+
+#include <llvm/Object/ELF.h>
+
+#include <cstring>
+
+#include "elfembed/elf_file.h"
+#include "elfembed/llvm_errors.h"
+
+namespace opkg {
+namespace {
+
+namespace elf = llvm::ELF;
+using ElfFile = llvm::object::ELF64LEFile;
+
+template <typename Record>
+llvm::ArrayRef<Record> records(Bytes bytes) {
+  static_assert(alignof(Record) == 1);
+  return {reinterpret_cast<const Record*>(bytes.data()), bytes.size() / sizeof(Record)};
+}
+
+bool is_runpath_tag(uint64_t tag) { return tag == elf::DT_RUNPATH || tag == elf::DT_RPATH; }
+
+}  // namespace
+
+SharedObject::SharedObject(Bytes file) {
+  if (const std::string damage = elf_damage(file); !damage.empty()) throw FormatError(damage);
+  const ElfFile parsed = take(ElfFile::create(file));
+  machine_ = parsed.getHeader().e_machine;
+  for (const auto& header : take(parsed.program_headers())) {
+    if (header.p_filesz == 0) continue;
+    const Bytes content = file.substr(header.p_offset, header.p_filesz);
+    if (header.p_type == elf::PT_LOAD) segments_.push_back({header.p_vaddr, content});
+    if (header.p_type == elf::PT_DYNAMIC) dynamic_bytes_ = content;
+  }
+  for (const auto& entry : records<ElfFile::Elf_Dyn>(dynamic_bytes_)) {
+    if (entry.getTag() == elf::DT_NULL) break;
+    dynamic_.push_back({static_cast<uint64_t>(entry.getTag()), entry.getVal()});
+  }
+}
+
+std::optional<Bytes> SharedObject::rest_of_segment(uint64_t address) const {
+  for (const Segment& segment : segments_) {
+    if (address >= segment.address && address - segment.address < segment.bytes.size()) {
+      return segment.bytes.substr(address - segment.address);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Bytes> SharedObject::find_bytes(uint64_t address, uint64_t size) const {
+  if (size == 0) return Bytes();
+  const auto rest = rest_of_segment(address);
+  if (!rest || rest->size() < size) return std::nullopt;
+  return rest->substr(0, size);
+}
+
+Bytes SharedObject::bytes_at(uint64_t address, uint64_t size) const {
+  const auto bytes = find_bytes(address, size);
+  if (!bytes) throw FormatError("it is damaged: a table points outside the file");
+  return *bytes;
+}
+
+uint64_t SharedObject::word_at(uint64_t address) const {
+  return llvm::support::endian::read64le(bytes_at(address, sizeof(uint64_t)).data());
+}
+
+std::string_view SharedObject::string_at(uint64_t address) const {
+  const Bytes rest = rest_of_segment(address).value_or(Bytes());
+  const size_t end = rest.find('\0');
+  if (end == Bytes::npos) throw FormatError("it is damaged: a name runs outside the file");
+  return rest.substr(0, end);
+}
+
+uint64_t SharedObject::dynamic_value(uint64_t tag) const {
+  const auto found = std::ranges::find(dynamic_, tag, &DynamicEntry::tag);
+  return found == dynamic_.end() ? 0 : found->value;
+}
+
+Bytes SharedObject::table(uint64_t address_tag, uint64_t size_tag) const {
+  return bytes_at(dynamic_value(address_tag), dynamic_value(size_tag));
+}
+
+std::vector<SharedObject::Pointer> SharedObject::pointers() const {
+  const uint32_t relative = llvm::object::getELFRelativeRelocationType(machine_);
+  std::vector<Pointer> found;
+  for (const auto& rela : records<ElfFile::Elf_Rela>(table(elf::DT_RELA, elf::DT_RELASZ))) {
+    if (rela.getType(false) != relative) continue;
+    found.push_back({rela.r_offset, static_cast<uint64_t>(rela.r_addend)});
+  }
+
+  // RELR: an even word is an address, and an odd one a bitmap of the 63 words that follow.
+  uint64_t next = 0;
+  for (uint64_t word : records<ElfFile::Elf_Relr>(table(elf::DT_RELR, elf::DT_RELRSZ))) {
+    if ((word & 1) == 0) {
+      found.push_back({word, word_at(word)});
+      next = word + 8;
+      continue;
+    }
+    for (uint64_t address = next; (word >>= 1) != 0; address += 8) {
+      if ((word & 1) != 0) found.push_back({address, word_at(address)});
+    }
+    next += uint64_t{63} * 8;
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+std::string_view SharedObject::foreign_runpath() const {
+  for (const DynamicEntry& entry : dynamic_) {
+    if (!is_runpath_tag(entry.tag)) continue;
+    const std::string_view runpath = string_at(dynamic_value(elf::DT_STRTAB) + entry.value);
+    const auto beside_library = std::ranges::count_if(split(runpath, ":"), [](auto place) {
+      return place.starts_with("$ORIGIN") || place.starts_with("${ORIGIN}");
+    });
+    // An empty place counts too: it means the current folder.
+    if (beside_library != std::ranges::count(runpath, ':') + 1) return runpath;
+  }
+  return {};
+}
+
+void SharedObject::clear_runpath(std::span<char> file) {
+  try {
+    SharedObject library({file.data(), file.size()});
+    const std::string_view runpath = library.foreign_runpath();
+    if (runpath.empty()) return;
+    const auto writable = [&](Bytes part) { return file.data() + (part.data() - file.data()); };
+
+    // A linker may share a string's tail with a symbol's name, but no name ends in ':'.
+    if (runpath.ends_with(':')) std::memset(writable(runpath), 0, runpath.size());
+    const size_t count = library.dynamic_.size();
+    std::erase_if(library.dynamic_, [](const auto& entry) { return is_runpath_tag(entry.tag); });
+    library.dynamic_.resize(count);
+    std::memcpy(writable(library.dynamic_bytes_), library.dynamic_.data(),
+                count * sizeof(DynamicEntry));
+  } catch (const FormatError&) {
+    return;  // The checks report a broken library.
+  }
+}
+
+}  // namespace opkg

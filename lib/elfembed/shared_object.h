@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/text.h"
+
+namespace opkg {
+
+// A shared library as the loader would see it, without loading it. Only program headers are
+// used, so stripping changes nothing. A damaged one raises a FormatError.
+class SharedObject {
+ public:
+  struct Pointer {
+    uint64_t address;
+    uint64_t target;
+    auto operator<=>(const Pointer&) const = default;
+  };
+
+  explicit SharedObject(Bytes file);
+
+  // The file's bytes that are loaded at an address.
+  std::optional<Bytes> find_bytes(uint64_t address, uint64_t size) const;
+  Bytes bytes_at(uint64_t address, uint64_t size) const;
+  uint64_t word_at(uint64_t address) const;
+  std::string_view string_at(uint64_t address) const;
+
+  // Each pointer that the loader sets to a place in this library, sorted by address. Some
+  // linkers leave them zero in the file, so the relocations are the only source.
+  std::vector<Pointer> pointers() const;
+
+  // RUNPATH or RPATH, if it names anything but places relative to the library itself.
+  std::string_view foreign_runpath() const;
+
+  // Removes a foreign RUNPATH in place, as `cmake --install` does. Leaves other files alone.
+  static void clear_runpath(std::span<char> file);
+
+ private:
+  struct Segment {
+    uint64_t address;
+    Bytes bytes;
+  };
+  struct DynamicEntry {
+    uint64_t tag;
+    uint64_t value;
+  };
+
+  uint64_t dynamic_value(uint64_t tag) const;
+  Bytes table(uint64_t address_tag, uint64_t size_tag) const;
+  std::optional<Bytes> rest_of_segment(uint64_t address) const;
+
+  uint16_t machine_ = 0;
+  std::vector<Segment> segments_;
+  Bytes dynamic_bytes_;
+  std::vector<DynamicEntry> dynamic_;
+};
+
+}  // namespace opkg
