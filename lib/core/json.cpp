@@ -65,6 +65,13 @@ Json Json::array() {
   return value;
 }
 
+Json Json::dumped(std::string text) {
+  Json value;
+  value.kind_ = JsonKind::number;
+  value.text_ = std::move(text);
+  return value;
+}
+
 Json Json::parse(Bytes text) {
   Json root;
   std::vector<Json*> open;

@@ -35,6 +35,8 @@ class Json {
   // Null for empty text.
   static Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
   static Json parse(Bytes text);
+  // Text from dump(), to be printed as it is. It takes far less memory than the tree did.
+  static Json dumped(std::string text);
 
   JsonKind kind() const { return kind_; }
   bool is_null() const { return kind_ == JsonKind::null; }

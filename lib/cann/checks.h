@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cann/checker.h"
+
+// The parts of PackageChecker, one file each.
+namespace opkg {
+
+inline constexpr uint16_t kAscendMachine = 0x1029;
+
+// check_binaries.cpp: one ELF file at a time, then the host libraries together.
+void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes bytes);
+void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes);
+void check_host_cpus(const PackageChecker& checker);
+
+// check_kernels.cpp: kernels against their JSONs, and against the configs.
+void check_kernel_pairs(const PackageChecker& checker);
+void check_kernel_lists(const PackageChecker& checker);
+void check_kernel_keys(const PackageChecker& checker);
+void check_table_copies(const PackageChecker& checker);
+
+// check_coverage.cpp: whether the runtime finds each op on each SoC.
+void check_coverage(const PackageChecker& checker);
+
+}  // namespace opkg

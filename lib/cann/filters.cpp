@@ -1,0 +1,144 @@
+#include "cann/filters.h"
+
+#include "cann/layout.h"
+#include "core/error.h"
+#include "core/path.h"
+#include "elfembed/shared_object.h"
+
+namespace opkg {
+namespace {
+
+constexpr std::string_view kPlaceholder = "dynamic/__init__.py";
+
+bool is_litter_name(std::string_view name) {
+  if (name.starts_with("._") || name.starts_with(".#") || name.starts_with(".nfs") ||
+      name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'))) {
+    return true;
+  }
+  const std::string folded = lower(name);
+  return is_one_of(folded, {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
+                            "__pycache__", ".ds_store", "__macosx", "thumbs.db", "desktop.ini",
+                            ".git", ".gitkeep", ".gitignore", ".ipynb_checkpoints"}) ||
+         is_one_of(suffix_of(folded), {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"});
+}
+
+// The runtime makes these as links to the loaded library.
+bool is_made_by_runtime(std::string_view path) {
+  return is_within(path, kTilingFolder) && is_one_of(name_of(path), {kTilingLibrary, kTilingLink});
+}
+
+}  // namespace
+
+bool is_litter(std::string_view path) {
+  // The fixed start of nearly every path needs no look.
+  if (is_within(path, kTbeFolder)) path = path_below(path, kTbeFolder);
+  for (; !path.empty(); path = path_below(path, first_component(path))) {
+    if (is_litter_name(first_component(path))) return true;
+  }
+  return false;
+}
+
+std::string_view reason_not_embedded(const Entry& entry) {
+  const std::string_view path = entry.path;
+  if (is_litter(path)) return "litter";
+  if (is_within(path, "op_api") || is_within(path, "op_proto") || is_made_by_runtime(path)) {
+    return "host code, which is linked and not embedded";
+  }
+  if (is_within(path, "op_impl/cpu")) return "AICPU files";
+  if (!is_within(path, "op_impl") && !is_within(path, "framework")) return "not read from a library";
+  const std::string suffix = suffix_of(path);
+  const bool is_wanted = locate(path).role == Role::kernel_source
+                             ? suffix != ".txt"
+                             : is_one_of(suffix, {".json", ".so", ".o", ".cpp", ".py"});
+  // What cannot be read may be a folder of kernels, so its name proves nothing.
+  return is_wanted || !entry.problem.empty() ? "" : "not read from a library";
+}
+
+void drop_litter(Package& package) {
+  package.skip_if([](const Entry& entry) { return is_litter(entry.path) ? "litter" : ""; });
+  std::erase_if(package.empty_folders, [](const Entry& folder) { return is_litter(folder.path); });
+}
+
+void keep_embeddable(Package& package) {
+  package.skip_if(reason_not_embedded);
+  for (Entry& entry : package.entries) entry.link_target.clear();
+}
+
+void exclude(Package& package, const Strings& globs) {
+  if (globs.empty()) return;
+  const auto is_excluded = [&](const Entry& entry) {
+    // The folders above the source are no part of the package, and must not match.
+    const std::string_view origin = is_within(entry.origin, package.source)
+                                        ? path_below(entry.origin, package.source)
+                                        : name_of(entry.origin);
+    return std::ranges::any_of(globs, [&](const std::string& glob) {
+      return matches_glob(glob, join_path(package.vendor, entry.path)) ||
+             matches_glob(glob, origin) || glob == entry.origin;
+    });
+  };
+  package.skip_if([&](const Entry& entry) { return is_excluded(entry) ? "excluded" : ""; });
+  std::erase_if(package.empty_folders, is_excluded);
+  package.flatten_broken_links();
+}
+
+void select_socs(Package& package, const Strings& socs) {
+  if (socs.empty()) return;
+  Strings present;
+  for (const std::string& soc : socs_of(package.entries)) present.push_back(lower(soc));
+  for (const std::string& soc : socs) {
+    if (has(present, soc)) continue;
+    const std::string guess = closest_word(soc, present);
+    throw Error(package.source,
+                format("it has no SoC \"{}\"; it has {}", soc,
+                       present.empty() ? "none" : join(present, ", ")),
+                guess.empty() ? "" : format("did you mean {}?", guess));
+  }
+  const auto is_other = [&](std::string_view path) {
+    const std::string_view soc = locate(path).soc;
+    return !soc.empty() && !has(socs, lower(soc));
+  };
+  package.skip_if([&](const Entry& entry) { return is_other(entry.path) ? "other SoCs" : ""; });
+  std::erase_if(package.empty_folders, [&](const Entry& folder) { return is_other(folder.path); });
+  package.flatten_broken_links();
+}
+
+void rename_vendor(Package& package, const std::string& vendor) {
+  std::set<std::string> folders;
+  for (const Entry& entry : entries_in(package.entries, kTbeFolder)) {
+    const std::string_view name = first_component(path_below(entry.path, kTbeFolder));
+    if (name.ends_with("_impl")) folders.insert(join_path(kTbeFolder, name));
+  }
+  // A vendor's folder that was renamed by hand still holds the old name.
+  const std::string from = folders.size() == 1 ? *folders.begin() : impl_folder(package.vendor);
+  const std::string to = impl_folder(vendor);
+  package.vendor = vendor;
+  if (from == to) return;
+  for (Entry& entry : package.entries) {
+    if (is_within(entry.path, from)) entry.path = join_path(to, path_below(entry.path, from));
+  }
+  package.settle();
+  package.flatten_broken_links();
+}
+
+void ensure_impl_folder(Package& package) {
+  const std::string folder = impl_folder(package.vendor);
+  if (entries_in(package.entries, kTbeFolder).empty() ||
+      !entries_in(package.entries, folder).empty()) {
+    return;
+  }
+  package.entries.push_back(generated_entry(join_path(folder, kPlaceholder), ""));
+  package.settle();
+}
+
+bool is_impl_placeholder(const Entry& entry) {
+  return entry.size == 0 && entry.path.ends_with(format("_impl/{}", kPlaceholder));
+}
+
+void clear_runpaths(Package& package) {
+  for (Entry& entry : package.entries) {
+    const Role role = locate(entry.path).role;
+    if (role == Role::host_library || role == Role::plugin) entry.patch = SharedObject::clear_runpath;
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,144 @@
+#include "cann/index_files.h"
+
+#include "cann/names.h"
+#include "core/error.h"
+#include "core/path.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kIndent = 2;
+
+void copy_unless_null(const Json& from, std::initializer_list<std::string_view> keys, Json& to) {
+  for (const std::string_view key : keys) to.set_unless_null(key, from[key]);
+}
+
+const Json& require(const Json& value, JsonKind kind, std::string_view what) {
+  if (value.kind() == kind) return value;
+  const char* const expected = kind == JsonKind::object ? "an object" : "a list";
+  throw FormatError(format("its {} is not {}", what, kind == JsonKind::string ? "a string" : expected));
+}
+
+Json translated(const Json& mode,
+                std::initializer_list<std::pair<std::string_view, std::string_view>> names) {
+  for (const auto& [from, to] : names) {
+    if (mode.string() == from) return to;
+  }
+  return mode;
+}
+
+Json tensor_params(const Json& tensor) {
+  Json params = Json::object();
+  copy_unless_null(tensor, {"name", "index", "paramType"}, params);
+  params.set_unless_null("dtypeMode", translated(tensor["dtype_match_mode"], {{"DtypeByte", "bit"}}));
+  params.set_unless_null("formatMode",
+                         translated(tensor["format_match_mode"], {{"FormatDefault", "nd_agnostic"},
+                                                                  {"FormatAgnostic", "static_nd_agnostic"},
+                                                                  {"FormatFixed", "normal"}}));
+  return params;
+}
+
+Json tensor_list_params(const Json& tensors) {
+  if (tensors.is_null()) return {};
+  Json list = Json::array();
+  for (const auto& [key, tensor] : require(tensors, JsonKind::array, "inputs or outputs").members()) {
+    if (tensor.kind() == JsonKind::object) list.push(tensor_params(tensor));
+    if (tensor.kind() != JsonKind::array) continue;
+    if (tensor.members().empty()) throw FormatError("it has an empty list of tensors");
+    list.push(Json::array()).push(tensor_params(tensor.members().front().value));
+  }
+  return list;
+}
+
+Json summary_header(const Json& support) {
+  Json params = Json::object();
+  params.set("inputs", tensor_list_params(support["inputs"]));
+  params.set("outputs", tensor_list_params(support["outputs"]));
+  if (!support["attrs"].is_null()) {
+    Json& attributes = params.set("attrs", Json::array());
+    for (const auto& [key, attribute] : require(support["attrs"], JsonKind::array, "attrs").members()) {
+      if (!attribute.is_null()) copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
+    }
+  }
+  Json header = Json::object({{"dynamicRankSupport", true}});
+  copy_unless_null(support, {"simplifiedKeyMode", "optionalInputMode", "optionalOutputMode"}, header);
+  header.set("params", Json::dumped(params.dump(kIndent, 2)));
+  return header;
+}
+
+Json summary_entry(const Json& kernel, const std::string& stem, int core_type) {
+  Json entry = Json::object({{"coreType", core_type}});
+  entry.set("simplifiedKey", kernel["supportInfo"]["simplifiedKey"]);
+  if (core_type == 0 && kernel["taskRation"].string() == "tilingKey") entry.set("multiKernelType", 1);
+  entry.set("binPath", stem + std::string(kernel["binFileSuffix"].string()));
+  entry.set("jsonPath", stem + ".json");
+  return entry;
+}
+
+Json config_entry(const Json& support, const std::string& json_file) {
+  Json entry = Json::object();
+  copy_unless_null(support, {"implMode", "int64Mode", "simplifiedKeyMode", "simplifiedKey", "dynamicParamMode"}, entry);
+  for (const char* const key : {"staticKey", "inputs", "outputs"}) {
+    entry.set(key, Json::dumped(support[key].dump(kIndent, 3)));
+  }
+  if (support["attrs"].is_truthy()) entry.set("attrs", support["attrs"]);
+  copy_unless_null(support, {"opMode", "optionalInputMode", "deterministic", "optionalOutputMode"}, entry);
+  entry.set("binInfo", Json::object({{"jsonFilePath", json_file}}));
+  return entry;
+}
+
+}  // namespace
+
+bool is_kernel_json(const Json& json) {
+  return json.find("binFileName") != nullptr && json.find("supportInfo") != nullptr;
+}
+
+IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string_view json_path,
+                           int core_type, bool for_summary) {
+  const Json& support = require(kernel["supportInfo"], JsonKind::object, "supportInfo");
+  const std::string_view name = require(kernel["binFileName"], JsonKind::string, "binFileName").string();
+  require(kernel["binFileSuffix"], JsonKind::string, "binFileSuffix");
+
+  IndexedKernel indexed{.op_folder = std::string(name_of(parent_of(json_path))),
+                        .op_type = std::string(op_type_of(name))};
+  const std::string folder = join_path(soc, indexed.op_folder);
+  indexed.config_entry =
+      Json::dumped(config_entry(support, join_path(folder, name_of(json_path))).dump(kIndent, 2));
+  if (for_summary && !support["simplifiedKey"].is_null()) {
+    indexed.summary_header = summary_header(support);
+    indexed.summary_entry =
+        Json::dumped(summary_entry(kernel, join_path(folder, name), core_type).dump(kIndent, 3));
+  }
+  return indexed;
+}
+
+std::map<std::string, std::string> render_op_configs(const std::vector<const IndexedKernel*>& kernels) {
+  std::map<std::string, std::vector<const IndexedKernel*>> by_folder;
+  for (const IndexedKernel* kernel : kernels) by_folder[kernel->op_folder].push_back(kernel);
+  std::map<std::string, std::string> texts;
+  for (const auto& [folder, members] : by_folder) {
+    Json config = Json::object();
+    Json& list = config.set("binList", Json::array());
+    for (const IndexedKernel* kernel : members) list.push(kernel->config_entry);
+    texts[folder + ".json"] = config.dump(kIndent);
+  }
+  return texts;
+}
+
+std::string render_summary(const std::vector<const IndexedKernel*>& kernels) {
+  std::vector<const IndexedKernel*> first_of_each_op;
+  std::map<std::string_view, Json> lists;
+  for (const IndexedKernel* kernel : kernels) {
+    if (kernel->summary_entry.is_null()) continue;
+    const auto [list, is_new] = lists.try_emplace(kernel->op_type, Json::array());
+    if (is_new) first_of_each_op.push_back(kernel);
+    list->second.push(kernel->summary_entry);
+  }
+  Json summary = Json::object();
+  for (const IndexedKernel* first : first_of_each_op) {
+    summary.set(first->op_type, first->summary_header).set("binaryList", std::move(lists[first->op_type]));
+  }
+  return summary.dump(kIndent);
+}
+
+}  // namespace opkg

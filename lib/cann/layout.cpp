@@ -1,0 +1,74 @@
+#include "cann/layout.h"
+
+#include "core/path.h"
+
+namespace opkg {
+namespace {
+
+// For "<soc>/<name>", at that depth only.
+Location in_soc_folder(std::string_view below, Role role_of_json) {
+  const std::string_view soc = first_component(below);
+  if (soc.size() == below.size()) return {};
+  const bool is_direct = parent_of(below) == soc && suffix_of(below) == ".json";
+  return {is_direct ? role_of_json : Role::other, soc};
+}
+
+Location locate_kernel(std::string_view below) {
+  Location location = in_soc_folder(below, Role::other);
+  const std::string_view folder = parent_of(below);
+  if (location.soc.empty() || parent_of(folder) != location.soc) return location;
+  location.op_folder = name_of(folder);
+  const std::string suffix = suffix_of(below);
+  if (suffix == ".o") location.role = Role::kernel_object;
+  if (suffix == ".json") location.role = Role::kernel_json;
+  return location;
+}
+
+}  // namespace
+
+Location locate(std::string_view path) {
+  const std::string_view name = name_of(path);
+  if (is_within(path, kConfigFolder)) {
+    const bool is_summary = name == kSummaryName || name == kRelocatableSummaryName;
+    return in_soc_folder(path_below(path, kConfigFolder),
+                         is_summary ? Role::summary : Role::op_config);
+  }
+  if (is_within(path, kKernelFolder)) return locate_kernel(path_below(path, kKernelFolder));
+  if (is_within(path, kOpsInfoFolder)) {
+    return in_soc_folder(path_below(path, kOpsInfoFolder), Role::ops_info);
+  }
+  if (is_within(path, kTbeFolder) &&
+      first_component(path_below(path, kTbeFolder)).ends_with("_impl")) {
+    return {Role::kernel_source};
+  }
+  if (is_within(path, "op_api/include") && name.starts_with("aclnn_") && suffix_of(name) == ".h") {
+    return {Role::api_header};
+  }
+  if (suffix_of(name) != ".so") return {};
+  if (is_within(path, "framework")) return {Role::plugin};
+  const bool is_host =
+      is_within(path, "op_api") || is_within(path, "op_proto") || is_within(path, kTilingFolder);
+  return {is_host ? Role::host_library : Role::other};
+}
+
+std::string impl_folder(std::string_view vendor) { return format("{}/{}_impl", kTbeFolder, vendor); }
+
+bool is_relocatable(std::string_view kernel_path) {
+  return stem_of(kernel_path).ends_with("_relocatable");
+}
+
+bool must_be_writable(std::string_view path) {
+  return is_within(path, kKernelFolder) && suffix_of(path) == ".o";
+}
+
+std::set<std::string> socs_of(const Entries& entries) {
+  std::set<std::string> socs;
+  std::string_view previous;
+  for (const Entry& entry : entries) {
+    const std::string_view soc = locate(entry.path).soc;
+    if (!soc.empty() && soc != previous) socs.emplace(previous = soc);
+  }
+  return socs;
+}
+
+}  // namespace opkg

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "core/entry.h"
+
+// The vendor tree: what lies where, below vendors/<vendor>/.
+namespace opkg {
+
+inline constexpr std::string_view kTbeFolder = "op_impl/ai_core/tbe";
+inline constexpr std::string_view kOpsInfoFolder = "op_impl/ai_core/tbe/config";
+inline constexpr std::string_view kKernelFolder = "op_impl/ai_core/tbe/kernel";
+inline constexpr std::string_view kConfigFolder = "op_impl/ai_core/tbe/kernel/config";
+inline constexpr std::string_view kTilingFolder = "op_impl/ai_core/tbe/op_tiling";
+inline constexpr std::string_view kTilingLibrary = "libcust_opmaster_rt2.0.so";
+inline constexpr std::string_view kTilingLink = "liboptiling.so";
+inline constexpr std::string_view kProtoLibrary = "libcust_opsproto_rt2.0.so";
+inline constexpr std::string_view kSummaryName = "binary_info_config.json";
+inline constexpr std::string_view kRelocatableSummaryName = "relocatable_kernel_info_config.json";
+inline constexpr std::string_view kVersionFile = "version.info";
+inline constexpr std::string_view kDefaultVendor = "customize";
+
+enum class Role : uint8_t {
+  other,
+  kernel_object,
+  kernel_json,
+  op_config,
+  summary,
+  ops_info,
+  kernel_source,
+  api_header,
+  host_library,
+  plugin,
+};
+
+// What a path is for. It refers into the path that it was made from.
+struct Location {
+  Role role = Role::other;
+  std::string_view soc;        // set for anything in a SoC's folder
+  std::string_view op_folder;  // set for kernels
+};
+
+Location locate(std::string_view path);
+
+std::string impl_folder(std::string_view vendor);
+bool is_relocatable(std::string_view kernel_path);
+
+// Older runtimes patch a kernel in place.
+bool must_be_writable(std::string_view path);
+
+std::set<std::string> socs_of(const Entries& entries);
+
+}  // namespace opkg

@@ -1,0 +1,89 @@
+#include "cann/metadata.h"
+
+#include "core/json_scan.h"
+
+namespace opkg {
+namespace {
+
+void take_top_level(const JsonEvent& event, KernelJson& kernel) {
+  const std::string_view key = event.keys[0];
+  if (key == "supportInfo") kernel.has_support_info = true;
+  if (key == "blockIdx.x" || key == "threadIdx.x") kernel.is_for_cuda = true;
+  if (key == "threadNumber" || key == "objSha256") kernel.is_for_cpu = true;
+  if (event.kind != JsonKind::string) return;
+  if (key == "binFileName") kernel.bin_file_name = event.text;
+  if (key == "binFileSuffix") kernel.bin_file_suffix = event.text;
+  if (key == "sha256") kernel.sha256 = event.text;
+  if (key == "objSha256") kernel.object_sha256 = event.text;
+  if (key == "coreType") kernel.core_type = event.text;
+  if (key == "kernelName") kernel.has_kernel_name = true;
+  if (key == "filePath") kernel.has_file_path = true;
+}
+
+}  // namespace
+
+KernelJson read_kernel_json(Bytes json) {
+  KernelJson kernel;
+  scan_json(json, [&](const JsonEvent& event) {
+    if (event.keys.size() == 1) take_top_level(event, kernel);
+    if (event.keys.size() < 2 || event.keys.size() > 3 || event.keys[0] != "supportInfo") return;
+    if (event.is_string_at({"*", "staticKey"})) kernel.static_key = event.text;
+    if (event.keys[1] != "simplifiedKey" || event.kind == JsonKind::null) return;
+    kernel.has_simplified_key = true;
+    if (event.kind == JsonKind::string) kernel.simplified_keys.emplace_back(event.text);
+  });
+  return kernel;
+}
+
+KernelList read_op_config(Bytes json) {
+  KernelList config;
+  scan_json(json, [&](const JsonEvent& event) {
+    if (event.keys.empty() || event.keys[0] != "binList") return;
+    if (event.keys.size() == 1) config.is_list = event.kind == JsonKind::array;
+    if (!config.is_list) return;
+    // An entry that names no file keeps an empty path, which points nowhere.
+    if (event.keys.size() == 2) config.paths.emplace_back();
+    if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"})) config.paths.back() = event.text;
+  });
+  return config;
+}
+
+KernelList read_summary(Bytes json) {
+  KernelList summary{.is_list = true};
+  scan_json(json, [&](const JsonEvent& event) {
+    if (event.is_string_at({"*", "binaryList", "*", "binPath"}) ||
+        event.is_string_at({"*", "binaryList", "*", "jsonPath"})) {
+      summary.paths.emplace_back(event.text);
+    }
+  });
+  return summary;
+}
+
+OpsInfo read_ops_info(Bytes json) {
+  OpsInfo info;
+  scan_json(json, [&](const JsonEvent& event) {
+    if (event.keys.empty() || event.keys[0].empty()) return;
+    if (event.keys.size() == 1 && event.kind == JsonKind::object) {
+      info.ops.push_back({.type = event.keys[0]});
+    }
+    if (event.is_string_at({"*", "opFile", "value"})) info.ops.back().file = event.text;
+  });
+  return info;
+}
+
+std::optional<int> core_type_number(std::string_view core_type, std::string_view soc) {
+  if (core_type == "MIX") return 0;
+  if (core_type == "AiCore") return 1;
+  if (core_type == "VectorCore") return 2;
+  if (core_type == "MIX_AICORE") return 3;
+  if (core_type == "MIX_VECTOR_CORE" || core_type == "MIX_AIV") return 4;
+  if (soc == "ascend310b") return -1;
+  return std::nullopt;
+}
+
+std::string core_type_problem(std::string_view core_type) {
+  return core_type.empty() ? "it has no coreType"
+                           : format("its coreType \"{}\" is unknown", core_type);
+}
+
+}  // namespace opkg
