@@ -18,10 +18,11 @@ class FolderLock {
   // Removes the folders that it created, unless told to keep them.
   ~FolderLock();
 
+  // A further folder, inside a locked one.
+  void create(const std::string& folder);
   void keep_created() { created_.clear(); }
 
  private:
-  void create(const std::string& folder);
   bool try_lock_all(const Strings& folders);
   void remove_created();
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -27,6 +26,7 @@ class Outputs {
   // Returns an empty folder inside the locked folder `home`, which will replace `path` whole.
   std::string tree(const std::string& path, const std::string& home);
   void remove(const std::string& path);
+  void create_folder(const std::string& path) { lock_.create(path); }
 
   // Returns the paths that changed; a file that already has its content is left untouched.
   // If one cannot be put in place, the others are put back.

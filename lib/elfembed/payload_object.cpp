@@ -45,13 +45,13 @@ objcopy::SectionRename placement(const PayloadObject& object) {
   // aarch64 has no large sections, and GNU ld fails there on a huge .rodata but not on .data.
   const bool large = object.far && object.machine == llvm::ELF::EM_X86_64;
   const bool writable = object.writable || (object.far && !large);
-  objcopy::SectionFlag flags =
+  int flags =
       objcopy::SecAlloc | objcopy::SecLoad | objcopy::SecData | objcopy::SecContents;
   if (!writable) flags |= objcopy::SecReadonly;
   if (large) flags |= objcopy::SecLarge;
   const char* const near_name = writable ? ".data" : ".rodata";
   const char* const far_name = writable ? ".ldata" : ".lrodata";
-  return {kInputSection, large ? far_name : near_name, flags};
+  return {kInputSection, large ? far_name : near_name, static_cast<objcopy::SectionFlag>(flags)};
 }
 
 void remove_aliases(objcopy::CommonConfig& config) {

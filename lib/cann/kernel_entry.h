@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "core/text.h"
+
+// What a bare kernel file says about itself.
+namespace opkg {
+
+enum class KernelTarget : uint8_t { ascend, cuda, cpu };
+
+std::string_view target_name(KernelTarget target);
+
+struct KernelFile {
+  KernelTarget target;
+  Strings entries;  // the functions that could be launched
+};
+
+// Tells the target by content. Raises a FormatError for anything but a whole kernel.
+KernelFile examine_kernel(Bytes bytes);
+
+// The `.entry` names of a PTX text.
+Strings ptx_entries(std::string_view text);
+
+// The kernelName for a file called `name`. `recorded` is the one in an existing sidecar, or
+// empty. Raises a FormatError if the entries leave it open.
+std::string choose_kernel_name(const KernelFile& kernel, std::string_view name, std::string_view recorded);
+
+}  // namespace opkg
