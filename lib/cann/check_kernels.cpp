@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "cann/checks.h"
 #include "cann/layout.h"

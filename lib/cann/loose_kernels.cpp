@@ -1,6 +1,7 @@
 #include "cann/loose_kernels.h"
 
 #include <array>
+#include <set>
 
 #include "cann/checks.h"
 #include "cann/filters.h"

@@ -16,9 +16,10 @@ class TreeWriter {
   // Returns the stamp of the new file; a link has none.
   FileStamp write(const Entry& entry, Bytes bytes) const;
 
- private:
+  // For a folder that holds no entry. Its path starts below `prefix`.
   void create_folder(std::string_view path) const;
 
+ private:
   std::string folder_;
   std::string shown_as_;
   std::string prefix_;

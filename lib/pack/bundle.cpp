@@ -1,0 +1,101 @@
+#include "pack/bundle.h"
+
+#include "bundle/installer.h"
+#include "bundle/tar_writer.h"
+#include "cann/checker.h"
+#include "cann/filters.h"
+#include "cann/inventory.h"
+#include "codegen/template.h"
+#include "core/error.h"
+#include "core/path.h"
+#include "core/progress.h"
+#include "pack/embedding.h"
+
+namespace opkg {
+namespace {
+
+bool is_self_extracting(const std::string& output) {
+  const std::string name = lower(output);
+  if (name.ends_with(".run")) return true;
+  if (name.ends_with(".tar.gz") || name.ends_with(".tgz")) return false;
+  throw UsageError(output, "the output's name must end in .run, .tar.gz or .tgz");
+}
+
+// One that an earlier opkg wrote is replaced, so that it names the right CPU and gets any fix.
+bool has_own_script(const Package& package) {
+  const Entry* const script = find_entry(package.installer_files, "install.sh");
+  return script != nullptr && !is_generated(read_entry(*script));
+}
+
+Entries files_beside_packages(const Package& package, const InstallerScripts& scripts, bool own_script) {
+  Entries files = own_script ? Entries() : scripts.payload_files();
+  for (const Entry& file : package.installer_files) {
+    if (!is_litter(file.path) && find_entry(files, file.path) == nullptr) {
+      files.push_back(file);
+      sort_by_path(files);
+    }
+  }
+  return files;
+}
+
+// This thread reads, checks and archives in order, while the others compress.
+void write_payload(const Package& package, const Entries& beside, bool check, Report& report, ByteSink sink) {
+  GzipWriter gzip(std::move(sink));
+  TarWriter tar([&](Bytes bytes) { gzip.write(bytes); });
+  EntryReader reader;
+  for (const Entry& file : beside) tar.add(file.path, file, reader.read(file));
+
+  PackageChecker checker(package, {}, report);
+  const Pass pass = checker.pass("compressing");
+  progress.begin(pass.step, total_size(package.entries));
+  const std::string top = join_path("packages/vendors", package.vendor);
+  for (size_t index = 0; index < package.entries.size(); ++index) {
+    const Entry& entry = package.entries[index];
+    Bytes bytes;
+    try {
+      bytes = reader.read(entry);
+    } catch (const Error& error) {
+      pass.on_unreadable(entry, error.cause());
+      continue;
+    }
+    if (check) checker.check({0, index, entry, bytes});
+    tar.add(join_path(top, entry.path), entry, bytes);
+    progress.advance(entry.size);
+  }
+  if (check) checker.finish();
+  report.stop_on_errors();
+  tar.finish();
+  gzip.finish();
+}
+
+}  // namespace
+
+JobSummary bundle(BundleOptions options, Report& report) {
+  const bool self_extracting = is_self_extracting(options.output);
+  options.selection.read.ignored = ids_of({options.output});
+  const Package package = select_package(options.selection, Purpose::installing, report);
+  refuse_overwriting_input(options.output, package);
+
+  const std::optional<Platform> platform = host_platform(package);
+  const InstallerScripts scripts(package.vendor, platform);
+  const bool own_script = has_own_script(package);
+  Outputs outputs({folder_of(options.output)}, Outputs::Flush::yes);
+  const File& file = outputs.file(options.output, self_extracting);
+
+  const uint64_t header_size = self_extracting ? scripts.header(own_script, 0, "").size() : 0;
+  uint64_t payload_size = 0;
+  Sha256 hash;
+  write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report, [&](Bytes bytes) {
+    file.write_at(header_size + payload_size, bytes);
+    payload_size += bytes.size();
+    if (self_extracting) hash.update(bytes);
+  });
+  if (self_extracting) file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
+
+  JobSummary summary = summarize(package, platform);
+  summary.outputs = {options.output};
+  summary.changed = outputs.commit();
+  return summary;
+}
+
+}  // namespace opkg

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "codegen/tables.h"
+#include "core/outputs.h"
+#include "core/package.h"
+#include "elfembed/manifest.h"
+
+// What `pack` and `kernels` share.
+namespace opkg {
+
+// The requested CPU or this machine's, unless the package's SoC allows only one.
+Platform choose_platform(std::optional<Platform> requested, const Package& package, Report& report);
+
+// The archive's files, with paths that start below `folder`.
+std::vector<ManifestFile> plan_files(std::span<const Entry> entries, std::string_view folder);
+
+TableRow table_row(const ManifestFile& file);
+
+// Those that exist now.
+std::vector<FileId> ids_of(const Strings& paths);
+
+// Refuses an output that would replace one of the package's own sources.
+void refuse_overwriting_input(const std::string& output, const Package& package);
+
+// Does nothing for an empty `path`.
+void write_depfile(Outputs& outputs, const std::string& path, const std::string& target, const Package& package);
+
+}  // namespace opkg

@@ -1,0 +1,167 @@
+#include "pack/index.h"
+
+#include "cann/index_files.h"
+#include "cann/layout.h"
+#include "cann/metadata.h"
+#include "cann/rules.h"
+#include "core/disk.h"
+#include "core/error.h"
+#include "core/outputs.h"
+#include "core/parallel.h"
+#include "core/pass.h"
+#include "core/path.h"
+#include "core/scan.h"
+#include "pack/embedding.h"
+
+namespace opkg {
+namespace {
+
+bool is_hidden(std::string_view path) { return path.starts_with('.') || contains(path, "/."); }
+
+// The folder's own path from the SoC's folder on: "ascend910b", or "ascend910b/bin".
+std::string file_path_prefix(const IndexOptions& options) {
+  const std::string folder = absolute_path(options.folder);
+  std::vector<std::string_view> parts = split(folder, "/");
+  std::erase(parts, ".");
+  const auto soc = std::find(parts.rbegin(), parts.rend(), options.soc);
+  if (soc == parts.rend() || std::find(parts.rbegin(), soc, "..") != soc) return options.soc;
+  return join(std::span(soc.base() - 1, parts.end()), "/");
+}
+
+class SocIndexer {
+ public:
+  SocIndexer(const IndexOptions& options, Outputs& outputs, Report& report)
+      : options_(options), outputs_(outputs), report_(report), prefix_(file_path_prefix(options)) {}
+
+  void run(IndexSummary& summary) {
+    list_jsons();
+    read_kernels();
+    std::map<std::string, std::string> texts;
+    if (options_.range != OpRange::relocatable) {
+      texts = render_op_configs(kernels_of(false));
+      add_summary(kSummaryName, false, texts);
+    }
+    if (options_.range != OpRange::normal) add_summary(kRelocatableSummaryName, true, texts);
+    summary.kernels += kernels_of(false).size() + kernels_of(true).size();
+    if (options_.owns_output_folder) remove_stale(texts);
+
+    const size_t first = summary.outputs.size();
+    std::vector<const std::string*> contents;
+    for (const auto& [name, text] : texts) {
+      summary.outputs.push_back(join_path(options_.output_folder, name));
+      contents.push_back(&text);
+    }
+    parallel_for(contents.size(), [&](size_t, size_t index) { outputs_.text(summary.outputs[first + index], *contents[index]); });
+  }
+
+ private:
+  void list_jsons() {
+    Scan scan = scan_folder(options_.folder, {.ignored = ids_of({options_.output_folder})});
+    for (const std::string& leftover : scan.leftovers) {
+      if (name_of(leftover).starts_with(kTemporaryPrefix)) remove_tree(leftover);
+    }
+    for (const Entry& folder : scan.empty_folders) {
+      if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable) continue;
+      report_.add(options_.skip_empty_ops ? rules::kOpFolderEmpty : rules::with_severity(rules::kOpFolderEmpty, Severity::fatal),
+                  {folder.origin}, "this op folder is empty",
+                  options_.skip_empty_ops ? "" : "look in the build log for why its kernels failed, or pass --skip-error ON");
+    }
+    // JSON at the top is an earlier run's output. What cannot be read may be an op's folder.
+    jsons_ = std::move(scan.files);
+    std::erase_if(jsons_, [](const Entry& file) {
+      if (is_hidden(file.path)) return true;
+      return file.problem.empty() && (parent_of(file.path).empty() || suffix_of(file.path) != ".json");
+    });
+    kernels_.resize(jsons_.size());
+  }
+
+  void read_kernels() {
+    const Pass pass{.step = "indexing", .on_unreadable = [&](const Entry& entry, const std::string& cause) {
+                      report_.add(rules::kUnreadableFile, {entry.origin}, cause, "repair or remove it");
+                    }};
+    for_each_file(jsons_, pass, [&](const Visit& file) {
+      try {
+        read_kernel(file);
+      } catch (const FormatError& error) {
+        report_.add(rules::kJsonInvalid, {file.entry.origin}, error.what());
+      }
+    });
+  }
+
+  void read_kernel(const Visit& file) {
+    Json json = Json::parse(file.bytes);
+    if (!is_kernel_json(json)) return;
+    const bool relocatable = is_relocatable(file.entry.path);
+    if (options_.range != (relocatable ? OpRange::normal : OpRange::relocatable)) {
+      const auto core_type = core_type_number(json["coreType"].string(), options_.soc);
+      if (!core_type) {
+        report_.add(rules::kCoreTypeInvalid, {file.entry.origin}, core_type_problem(json["coreType"].string()));
+        return;
+      }
+      kernels_[file.index] = index_kernel(json, options_.soc, file.entry.path, *core_type, options_.write_summaries);
+    }
+    if (options_.range == OpRange::relocatable) return;
+    json.set("filePath", join_path(prefix_, file.entry.path));
+    if (const std::string text = json.dump(1); text != file.bytes) outputs_.text(file.entry.origin, text);
+  }
+
+  std::vector<const IndexedKernel*> kernels_of(bool relocatable) const {
+    std::vector<const IndexedKernel*> chosen;
+    for (size_t index = 0; index < jsons_.size(); ++index) {
+      const std::optional<IndexedKernel>& kernel = kernels_[index];
+      if (kernel && is_relocatable(jsons_[index].path) == relocatable) chosen.push_back(&*kernel);
+    }
+    return chosen;
+  }
+
+  void add_summary(std::string_view name, bool relocatable, std::map<std::string, std::string>& texts) const {
+    const auto is_of_kind = [&](const Entry& json) { return is_relocatable(json.path) == relocatable; };
+    if (!options_.write_summaries) return;
+    if (std::ranges::any_of(jsons_, is_of_kind)) {
+      texts[std::string(name)] = render_summary(kernels_of(relocatable));
+    } else if (options_.owns_output_folder) {
+      outputs_.remove(join_path(options_.output_folder, name));
+    }
+  }
+
+  // The config of an op that is gone would point nowhere.
+  void remove_stale(const std::map<std::string, std::string>& texts) const {
+    if (options_.range == OpRange::relocatable) return;
+    for (const std::string& name : list_folder(options_.output_folder)) {
+      const std::string path = join_path(options_.output_folder, name);
+      if (!name.ends_with(".json") || texts.contains(name) || !is_file(path)) continue;
+      const std::string own_folder = join_path(options_.soc, stem_of(name));
+      try {
+        const KernelList config = read_op_config(read_file(path));
+        if (!config.paths.empty() && is_within(config.paths.front(), own_folder)) outputs_.remove(path);
+      } catch (const FormatError&) {
+        continue;  // Not a config that indexing wrote.
+      }
+    }
+  }
+
+  const IndexOptions& options_;
+  Outputs& outputs_;
+  Report& report_;
+  std::string prefix_;
+  Entries jsons_;
+  std::vector<std::optional<IndexedKernel>> kernels_;
+};
+
+}  // namespace
+
+IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report) {
+  Strings folders;
+  for (const IndexOptions& options : socs) {
+    if (!is_folder(options.folder)) throw Error(options.folder, "there is no such folder");
+    folders.insert(folders.end(), {options.folder, options.output_folder});
+  }
+  Outputs outputs(folders);
+  IndexSummary summary;
+  for (const IndexOptions& options : socs) SocIndexer(options, outputs, report).run(summary);
+  report.stop_on_errors();
+  summary.changed = outputs.commit();
+  return summary;
+}
+
+}  // namespace opkg

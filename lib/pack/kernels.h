@@ -1,0 +1,19 @@
+#pragma once
+
+#include "pack/job_summary.h"
+
+namespace opkg {
+
+struct KernelsOptions {
+  std::string input_folder;  // <k>/binary, or a build tree
+  std::string output_folder;
+  std::string depfile;  // empty for none
+  Strings socs;         // empty for all
+  std::optional<Platform> platform;
+  bool configs_exist = false;
+};
+
+// Writes libkernels.a and one <Op>_op_resource.h per op.
+JobSummary pack_kernels(const KernelsOptions& options, Report& report);
+
+}  // namespace opkg

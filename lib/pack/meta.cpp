@@ -1,0 +1,146 @@
+#include "pack/meta.h"
+
+#include <map>
+
+#include "core/disk.h"
+#include "core/error.h"
+#include "core/json.h"
+#include "core/outputs.h"
+#include "core/path.h"
+#include "core/scan.h"
+
+namespace opkg {
+namespace {
+
+Json load_object(const std::string& path) {
+  if (!exists(path)) return Json::object();
+  Json json = parsing(path, [&] { return Json::parse(read_entry(disk_entry(path, ""))); });
+  if (json.kind() != JsonKind::object) throw Error(path, "it is JSON, but not an object", "move it away");
+  return json;
+}
+
+template <typename Value>
+void set_or_default(Json& sidecar, std::string_view key, const std::optional<Value>& given, Json fallback) {
+  if (given) {
+    sidecar.set(key, *given);
+  } else if (sidecar.find(key) == nullptr) {
+    sidecar.set(key, std::move(fallback));
+  }
+}
+
+void refuse_foreign_flags(const std::string& path, KernelTarget target, const MetaOptions& options) {
+  const auto require = [&](bool is_given, bool applies, std::string_view flag) {
+    if (is_given && !applies) {
+      throw UsageError(path, format("{} does not apply to its target, {}", flag, target_name(target)));
+    }
+  };
+  require(options.block_dim.has_value(), target == KernelTarget::ascend, "--block-dim");
+  require(options.grid.has_value(), target == KernelTarget::cuda, "--grid");
+  require(options.block.has_value(), target == KernelTarget::cuda, "--block");
+  require(options.threads.has_value(), target == KernelTarget::cpu, "--threads");
+  require(options.workspace.has_value(), target != KernelTarget::cpu, "--workspace");
+}
+
+void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& options, Json& sidecar) {
+  set_or_default<int>(sidecar, "magic", std::nullopt, "RT_DEV_BINARY_MAGIC_ELF");
+  set_or_default(sidecar, "blockDim", options.block_dim, 1);
+  sidecar.set("binFileName", stem_of(path));
+  sidecar.set("binFileSuffix", name_of(path).substr(stem_of(path).size()));
+  sidecar.set("sha256", sha256_hex(bytes));
+
+  const Json scratch = load_object(with_suffix(path, "wk.json"));
+  if (scratch.find("size") != nullptr && scratch.find("workspace") == nullptr) {
+    sidecar.set("workspace", scratch);
+    return;
+  }
+  // What it says of the file itself could only be stale.
+  for (const auto& [key, value] : scratch.members()) {
+    if (is_one_of(key, {"sha256", "binFileName", "binFileSuffix", "kernelName"})) continue;
+    if (key != "blockDim" || !options.block_dim) sidecar.set(key, value);
+  }
+}
+
+void describe_cuda(Bytes bytes, const MetaOptions& options, Json& sidecar) {
+  sidecar.set("sha256", sha256_hex(bytes));
+  for (const auto& [key, sizes] : {std::pair("blockIdx", options.grid), std::pair("threadIdx", options.block)}) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      set_or_default(sidecar, format("{}.{}", key, "xyz"[axis]), sizes ? std::optional((*sizes)[axis]) : std::nullopt, 1);
+    }
+  }
+}
+
+// A CPU kernel is an object and the library linked from it. Either may be named, or be alone.
+void describe_cpu(const std::string& path, const MetaOptions& options, Json& sidecar) {
+  if (!is_one_of(suffix_of(path), {".o", ".so"})) throw Error(path, "a CPU kernel's name must end in .o or .so");
+  set_or_default(sidecar, "threadNumber", options.threads, "null");
+  for (const auto& [key, suffix] : {std::pair("objSha256", ".o"), std::pair("sha256", ".so")}) {
+    const std::string file = with_suffix(path, suffix);
+    if (exists(file)) {
+      sidecar.set(key, sha256_hex(read_entry(disk_entry(file, ""))));
+    } else {
+      sidecar.erase(key);
+    }
+  }
+}
+
+void set_workspace(const std::vector<int64_t>& sizes, Json& sidecar) {
+  Json workspace = sidecar["workspace"].kind() == JsonKind::object ? sidecar["workspace"] : Json::object();
+  // TBE lists a type for each size, and the two lists must stay equally long.
+  if (workspace.find("type") != nullptr && workspace["type"].members().size() != sizes.size()) {
+    workspace.set("type", Json::array_of(std::vector<int>(sizes.size(), 0)));
+  }
+  workspace.set("num", sizes.size());
+  workspace.set("size", Json::array_of(sizes));
+  sidecar.set("workspace", std::move(workspace));
+}
+
+std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOptions& options) {
+  const std::string bytes = read_entry(disk_entry(path, ""));
+  const KernelFile kernel = parsing(path, [&] { return examine_kernel(bytes); });
+  refuse_foreign_flags(path, kernel.target, options);
+  Sidecar result{path, with_suffix(path, ".json"), kernel.target, options.kernel_name};
+  if (result.path == path) throw Error(path, "its sidecar would replace it", "give the kernel its usual suffix");
+
+  Json sidecar = load_object(result.path);
+  if (result.kernel_name.empty()) {
+    result.kernel_name = parsing(path, [&] { return choose_kernel_name(kernel, stem_of(path), sidecar["kernelName"].string()); });
+  }
+  sidecar.set("kernelName", result.kernel_name);
+  if (kernel.target == KernelTarget::ascend) describe_ascend(path, bytes, options, sidecar);
+  if (kernel.target == KernelTarget::cuda) describe_cuda(bytes, options, sidecar);
+  if (kernel.target == KernelTarget::cpu) describe_cpu(path, options, sidecar);
+  if (options.workspace) set_workspace(*options.workspace, sidecar);
+  // The layout that `opkg index` writes, so that neither undoes the other.
+  return {std::move(result), sidecar.dump(1)};
+}
+
+}  // namespace
+
+std::vector<Sidecar> write_sidecars(const MetaOptions& options) {
+  std::vector<Sidecar> sidecars;
+  Strings texts;
+  Strings folders;
+  std::map<std::string, size_t> by_path;
+  for (const std::string& path : options.kernels) {
+    auto [sidecar, text] = describe(path, options);
+    const auto [earlier, is_new] = by_path.try_emplace(real_path(sidecar.path), sidecars.size());
+    if (!is_new && texts[earlier->second] != text) {
+      throw Error(path, format("it would share {} with {}", sidecar.path, sidecars[earlier->second].kernel));
+    }
+    if (!is_new) continue;
+    if (!has(folders, folder_of(path))) folders.push_back(folder_of(path));
+    sidecars.push_back(std::move(sidecar));
+    texts.push_back(std::move(text));
+  }
+
+  // Each lock holds a descriptor. Past a usual few folders, atomic files alone must do.
+  constexpr size_t kMostLocks = 64;
+  folders.resize(std::min(folders.size(), kMostLocks));
+  Outputs outputs(folders, Outputs::Flush::yes);
+  for (size_t index = 0; index < sidecars.size(); ++index) outputs.text(sidecars[index].path, texts[index]);
+  const Strings changed = outputs.commit();
+  for (Sidecar& sidecar : sidecars) sidecar.changed = std::ranges::binary_search(changed, sidecar.path);
+  return sidecars;
+}
+
+}  // namespace opkg

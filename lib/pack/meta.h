@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "cann/kernel_entry.h"
+
+namespace opkg {
+
+// What is not given keeps its value in an existing sidecar, or takes its default in a new one.
+struct MetaOptions {
+  using Sizes = std::array<uint64_t, 3>;
+
+  Strings kernels;
+  std::string kernel_name;
+  std::optional<std::vector<int64_t>> workspace;
+  std::optional<int64_t> block_dim;  // Ascend
+  std::optional<Sizes> grid;         // CUDA
+  std::optional<Sizes> block;        // CUDA
+  std::optional<uint64_t> threads;   // CPU
+};
+
+struct Sidecar {
+  std::string kernel;
+  std::string path;
+  KernelTarget target;
+  std::string kernel_name;
+  bool changed = false;
+};
+
+// Writes or refreshes the JSON beside each kernel, for all of them or for none.
+std::vector<Sidecar> write_sidecars(const MetaOptions& options);
+
+}  // namespace opkg

@@ -1,0 +1,59 @@
+#include "pack/op_tables.h"
+
+#include "cann/layout.h"
+#include "cann/names.h"
+#include "cann/rules.h"
+#include "core/path.h"
+
+namespace opkg {
+namespace {
+
+using RowsByType = std::map<std::string, std::vector<const Entry*>>;
+
+// What is missing or damaged here has been reported by the checker.
+RowsByType rows_of(const Entry& config, const KernelList& list, const PackageChecker& checker) {
+  const Entries& entries = checker.package().entries;
+  RowsByType tables;
+  for (const std::string& path : list.paths) {
+    const Entry* const json = find_entry(entries, join_path(kKernelFolder, path));
+    if (json == nullptr) continue;
+    const auto* const kernel = checker.facts_of<KernelJson>(*json);
+    if (locate(json->path).role != Role::kernel_json || (kernel != nullptr && !kernel->is_kernel())) {
+      checker.report().add(rules::kOpTableInvalid, config.place(), format("it points at {}, which is no kernel's JSON", path));
+      continue;
+    }
+    if (kernel == nullptr) continue;
+    std::vector<const Entry*>& rows = tables[std::string(op_type_of(kernel->bin_file_name))];
+    if (rows.empty()) rows.push_back(&config);
+    rows.push_back(json);
+    rows.push_back(find_entry(entries, join_path(parent_of(json->path), kernel->object_name())));
+  }
+  return tables;
+}
+
+}  // namespace
+
+OpTables collect_op_tables(const PackageChecker& checker) {
+  OpTables tables;
+  for (const Entry& config : entries_in(checker.package().entries, kConfigFolder)) {
+    const auto* const list = checker.facts_of<KernelList>(config);
+    if (list == nullptr) continue;
+    for (auto& [type, rows] : rows_of(config, *list, checker)) {
+      if (!is_word(type) || is_digit(type.front())) {
+        checker.report().add(rules::kOpTableInvalid, config.place(),
+                             format("the op type \"{}\" is no C++ identifier", type), "rename the op");
+        continue;
+      }
+      std::vector<const Entry*>& slot = tables[type][std::string(locate(config.path).soc)];
+      if (slot.empty()) {
+        slot = std::move(rows);
+      } else if (!have_same_content(*slot.front(), config)) {
+        checker.report().add(rules::kOpTableInvalid, config.place(),
+                             format("{} is another config of {}", slot.front()->origin, type));
+      }
+    }
+  }
+  return tables;
+}
+
+}  // namespace opkg

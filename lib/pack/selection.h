@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cann/read_options.h"
+#include "core/package.h"
+
+namespace opkg {
+
+// Which files of which sources make up the package that a job writes.
+struct Selection {
+  Strings sources;
+  std::string host_from;  // one of the sources, or empty
+  std::string vendor;     // empty to keep the sources' own
+  Strings excludes;
+  ReadOptions read;
+};
+
+enum class Purpose : uint8_t { embedding, installing };
+
+// Opens, filters and renames each source, and unites them.
+Package select_package(const Selection& selection, Purpose purpose, Report& report);
+
+// The one vendor of this name, or the only one if the name is empty or new.
+Package choose_vendor(std::vector<Package> packages, const std::string& vendor);
+
+}  // namespace opkg
