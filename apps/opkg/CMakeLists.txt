@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
+add_executable(opkg ${sources})
+target_include_directories(opkg PRIVATE .)
+target_link_libraries(opkg PRIVATE opkg_pack opkg_cli11 opkg_spdlog)
+
+if(NOT OPKG_SANITIZE)
+  target_link_options(opkg PRIVATE -static LINKER:--gc-sections)
+endif()
+
+# The launcher looks for opkg beside itself, so it works in the build folder too.
+configure_file(opkg-python "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/opkg-python" COPYONLY)

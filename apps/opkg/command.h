@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/json.h"
+#include "core/report.h"
+#include "core/text.h"
+
+namespace opkg {
+
+// One table of these drives parsing, --help, the man page and the completions.
+struct Flag {
+  std::string_view name;
+  char letter = '\0';
+  std::string_view value;  // what its value is called; empty for a switch
+  std::string_view help;
+  // A flag of CANN's script, so argparse's spellings hold: a unique prefix, or no value at all.
+  bool from_script = false;
+};
+
+class Arguments {
+ public:
+  Strings operands;
+  std::map<std::string, Strings, std::less<>> flags;
+
+  bool has(std::string_view flag) const { return flags.contains(flag); }
+  Strings values(std::string_view flag) const { return has(flag) ? flags.find(flag)->second : Strings(); }
+  // The last one given, or empty.
+  std::string value(std::string_view flag) const { return has(flag) ? flags.find(flag)->second.back() : ""; }
+};
+
+// What a command has to say, in both forms.
+struct Outcome {
+  Strings lines;
+  Json json = Json::object();
+  bool failed = false;
+};
+
+struct Command {
+  enum class Output : uint8_t {
+    summary,  // --quiet drops it
+    answer,   // the reason for running the command; --quiet keeps it
+  };
+
+  std::string_view name;
+  std::string_view summary;
+  std::string_view operands;
+  size_t fewest_operands = 0;
+  size_t most_operands = SIZE_MAX;
+  std::vector<Flag> flags;
+  std::vector<std::string_view> examples;
+  Report::Purpose purpose = Report::Purpose::writing;
+  Output output = Output::summary;
+  Outcome (*run)(const Arguments&, Report&) = nullptr;
+};
+
+Command pack_command();
+Command kernels_command();
+Command index_command();
+Command bundle_command();
+Command list_command();
+Command extract_command();
+Command diff_command();
+Command verify_command();
+Command meta_command();
+Command env_command();
+Command doctor_command();
+
+// Each with the flags that all commands share.
+std::vector<Command> all_commands();
+
+}  // namespace opkg

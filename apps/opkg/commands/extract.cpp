@@ -1,0 +1,37 @@
+#include "pack/extract.h"
+
+#include "core/error.h"
+#include "pack/source.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+Outcome run(const Arguments& arguments, Report&) {
+  const std::string folder = required_path(arguments, "output");
+  const std::string section = arguments.value("section");
+  if (arguments.has("section") && (section.empty() || contains(section, "/"))) {
+    throw UsageError("", format("\"{}\" is not the name of a section", section));
+  }
+  const auto packages = open_source(arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)});
+  const ExtractSummary summary = section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
+  return {.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"), human_size(summary.bytes), join(summary.folders, ", "))},
+          .json = Json::object({{"outputs", Json::array_of(summary.folders)}, {"files", summary.files}, {"bytes", summary.bytes}})};
+}
+
+}  // namespace
+
+Command extract_command() {
+  return {.name = "extract",
+          .summary = "Write a package's files to DIR/<vendor>",
+          .operands = "SRC -o DIR",
+          .fewest_operands = 1,
+          .most_operands = 1,
+          .flags = {{"output", 'o', "DIR", "The folder that gets the vendor's folder"},
+                    {"section", '\0', "NAME", "Write only this section of each kernel, raw"},
+                    kKernelFolderFlag},
+          .examples = {"opkg extract custom_opp.run -o vendors", "opkg extract kernel_meta -o sim --section .text"},
+          .run = run};
+}
+
+}  // namespace opkg

@@ -1,0 +1,60 @@
+#include "pack/index.h"
+
+#include "core/disk.h"
+#include "core/error.h"
+#include "core/path.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+OpRange range_value(const Arguments& arguments) {
+  const std::string range = arguments.has("op-range") ? arguments.value("op-range") : "all";
+  if (range == "all") return OpRange::all;
+  if (range == "normal") return OpRange::normal;
+  if (range == "relocatable") return OpRange::relocatable;
+  throw UsageError("", format("--op-range takes all, normal or relocatable, not \"{}\"", range));
+}
+
+Outcome run(const Arguments& arguments, Report& report) {
+  IndexOptions options{.folder = input_path(arguments, "path"),
+                       .soc = required_path(arguments, "soc"),
+                       .output_folder = without_final_slash(arguments.value("out")),
+                       .range = range_value(arguments),
+                       .write_summaries = !arguments.has("skip-binary-info-config"),
+                       .skip_empty_ops = !arguments.value("skip-error").empty()};
+  if (!is_word(options.soc)) throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
+  if (options.output_folder.empty()) options.output_folder = options.folder;
+  options.owns_output_folder = real_path(options.output_folder) == real_path(options.folder);
+
+  const IndexSummary summary = index_socs({options}, report);
+  Outcome outcome{.lines = {format("{}: {}, {} in {}; {} updated", options.soc, counted(summary.kernels, "kernel"),
+                                   counted(summary.outputs.size(), "index file"), options.output_folder,
+                                   counted(summary.changed.size(), "file"))},
+                  .json = Json::object({{"soc", options.soc},
+                                        {"kernels", summary.kernels},
+                                        {"outputs", Json::array_of(summary.outputs)},
+                                        {"changed", Json::array_of(summary.changed)}})};
+  if (!arguments.has("verbose")) return outcome;
+  for (const std::string& path : summary.changed) outcome.lines.push_back("updated " + path);
+  return outcome;
+}
+
+}  // namespace
+
+Command index_command() {
+  return {.name = "index",
+          .summary = "Write one SoC's per-op configs and binary_info_config.json",
+          .operands = "DIR -s SOC",
+          .most_operands = 1,
+          .flags = {{"path", 'p', "DIR", "The SoC's folder, with a folder per op", true},
+                    {"soc", 's', "SOC", "The SoC", true},
+                    {"out", 'o', "DIR", "Where the index files go (default: the SoC's folder)", true},
+                    {"skip-binary-info-config", '\0', "", "Write only the per-op configs", true},
+                    {"op-range", '\0', "RANGE", "Which kernels: all, normal or relocatable", true},
+                    {"skip-error", '\0', "VALUE", "With any value: pass over an empty op folder", true}},
+          .examples = {"opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b"},
+          .run = run};
+}
+
+}  // namespace opkg

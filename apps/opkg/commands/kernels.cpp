@@ -1,0 +1,37 @@
+#include "pack/kernels.h"
+
+#include "cann/names.h"
+#include "presentation.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+Outcome run(const Arguments& arguments, Report& report) {
+  const KernelsOptions options{.input_folder = input_path(arguments, "input-path"),
+                               .output_folder = required_path(arguments, "output-path"),
+                               .depfile = arguments.value("depfile"),
+                               .socs = parse_soc_list(arguments.value("compute-unit")),
+                               .platform = platform_value(arguments),
+                               .configs_exist = arguments.has("enable-library")};
+  return written_outcome(pack_kernels(options, report), arguments);
+}
+
+}  // namespace
+
+Command kernels_command() {
+  return {.name = "kernels",
+          .summary = "Embed the kernels in libkernels.a, with one table header per op",
+          .operands = "DIR -o DIR",
+          .most_operands = 1,
+          .flags = {{"input-path", 'i', "DIR", "The kernel folder's binary/, or a build tree", true},
+                    {"output-path", 'o', "DIR", "The folder for the archive and the headers", true},
+                    {"enable-library", 'l', "VALUE", "With any value: the configs exist, so do not index first", true},
+                    kPlatformFlag,
+                    {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
+                    kDepfileFlag},
+          .examples = {"opkg kernels build_out/op_kernel/binary -o out"},
+          .run = run};
+}
+
+}  // namespace opkg

@@ -1,0 +1,165 @@
+#include <malloc.h>
+
+#include <optional>
+
+#include "core/interrupt.h"
+#include "core/version.h"
+#include "manual.h"
+#include "parser.h"
+#include "presentation.h"
+#include "spelling.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+constexpr int kDone = 0;
+constexpr int kFailure = 1;
+constexpr int kUsage = 2;
+constexpr int kJsonSchemaVersion = 1;
+
+using Words = std::span<const std::string>;
+
+struct Result {
+  int exit_code = kDone;
+  Outcome outcome;
+  std::optional<Error> error;
+};
+
+const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
+  Strings names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.emplace_back(command.name);
+  }
+  const std::string guess = closest_word(name, names);
+  throw UsageError("", format("unknown command \"{}\"", name),
+                   guess.empty() ? "`opkg --help` lists the commands" : format("did you mean `opkg {}`?", guess));
+}
+
+Result attempt(const std::function<Outcome()>& job, const Report& report) {
+  try {
+    Outcome outcome = job();
+    const bool failed = outcome.failed || report.error_count() > 0;
+    return {failed ? kFailure : kDone, std::move(outcome)};
+  } catch (const UsageError& error) {
+    return {.exit_code = kUsage, .error = error};
+  } catch (const Error& error) {
+    return {.exit_code = kFailure, .error = error};
+  } catch (const Refused&) {
+    return {.exit_code = kFailure, .error = Error("", format("stopped by {}; nothing was written", counted(report.error_count(), "problem")))};
+  } catch (const Interrupted&) {
+    return {.exit_code = kFailure, .error = Error("", "interrupted")};
+  } catch (const std::bad_alloc&) {
+    return {.exit_code = kFailure, .error = Error("", "out of memory")};
+  }
+}
+
+void print_json(const Command& command, Result& result, const Report& report) {
+  Json document = Json::object({{"schema_version", kJsonSchemaVersion}, {"command", command.name}, {"ok", result.exit_code == kDone}});
+  for (const auto& [key, value] : result.outcome.json.members()) document.set(key, Json::dumped(value.dump(2, 1)));
+  document.set("findings", findings_json(report));
+  if (const auto& error = result.error) {
+    document.set("error", Json::object({{"file", Json::text_or_null(error->path())},
+                                        {"message", error->cause()},
+                                        {"fix", Json::text_or_null(error->fix())}}));
+  }
+  print_raw(document.dump(2));
+  print_raw("\n");
+}
+
+void print_text(const Command& command, const Arguments& arguments, const Result& result, const Report& report) {
+  const bool quiet = arguments.has("quiet");
+  Detail detail = arguments.has("verbose") ? Detail::all : Detail::usual;
+  if (quiet && !arguments.has("strict")) detail = Detail::errors_only;
+  const auto findings = [&] { print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error, detail); };
+  // An answer comes before its findings; a summary sums them up.
+  if (command.output == Command::Output::answer) print_lines(result.outcome.lines);
+  findings();
+  if (command.output == Command::Output::summary && !quiet) print_lines(result.outcome.lines);
+}
+
+int run_command(const Command& command, Words words) {
+  Report report(command.purpose);
+  Arguments arguments;
+  Result result = attempt([&] {
+    arguments = parse_arguments(command, words);
+    if (arguments.has("help")) return Outcome();
+    apply_process_settings(arguments);
+    const ProgressLine progress_line(!arguments.has("quiet"));
+    return command.run(arguments, report);
+  }, report);
+
+  if (arguments.has("help")) {
+    print_raw(command_help(command));
+  } else if (arguments.has("json") || (result.exit_code == kUsage && has(words, "--json"))) {
+    print_json(command, result, report);
+  } else {
+    print_text(command, arguments, result, report);
+  }
+  if (const auto& error = result.error) {
+    const std::string hint = result.exit_code == kUsage ? format("see `opkg {} --help`", command.name) : "";
+    print_diagnostic(Stream::error, Level::error, error->what(), {error->fix(), hint});
+  }
+  return result.exit_code;
+}
+
+// For opkg-python: fails, naming the flag, if the call has one that opkg does not know.
+int check_flags_are_known(const Command& command, Words words) {
+  try {
+    respell(command, words);
+  } catch (const UnknownFlag& error) {
+    print_lines({error.cause()});
+    return kFailure;
+  } catch (const UsageError&) {
+    return kDone;  // Python would refuse it too, and the real call will say why.
+  }
+  return kDone;
+}
+
+int dispatch(Words words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) throw UsageError("", "name a command", "`opkg --help` lists the commands");
+  const std::string& first = words.front();
+  const Words rest = words.subspan(1);
+  if (is_one_of(first, {"--version", "-V", "version"})) {
+    print_lines({format("opkg {}", kVersion)});
+  } else if (is_one_of(first, {"--help", "-h", "help"})) {
+    print_raw(rest.empty() ? overview_help(commands) : command_help(find_command(commands, rest.front())));
+  } else if (first == "manual") {
+    print_raw(render_manual(rest.size() == 1 ? rest.front() : "", commands));
+  } else if (first == "accepts" && !rest.empty()) {
+    return check_flags_are_known(find_command(commands, rest.front()), rest.subspan(1));
+  } else if (first.starts_with('-')) {
+    throw UsageError("", format("{} comes before any command", first), "write `opkg COMMAND [options]`; see `opkg --help`");
+  } else {
+    return run_command(find_command(commands, first), rest);
+  }
+  return kDone;
+}
+
+int run(int count, char** words) {
+  // Left to itself, malloc raises this threshold and then keeps large buffers after their use.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  catch_interrupts();
+  int exit_code = kFailure;
+  try {
+    exit_code = dispatch(Strings(words + 1, words + count));
+  } catch (const UsageError& error) {
+    print_diagnostic(Stream::error, Level::error, error.what(), {error.fix()});
+    exit_code = kUsage;
+  } catch (const std::exception& error) {
+    print_diagnostic(Stream::error, Level::error, error.what(), {});
+  }
+  if (!flush_output()) {
+    print_diagnostic(Stream::error, Level::error, "cannot write to the standard output", {});
+    exit_code = kFailure;
+  }
+  die_if_interrupted();
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace opkg
+
+int main(int argc, char** argv) { return opkg::run(argc, argv); }

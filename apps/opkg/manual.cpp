@@ -1,0 +1,74 @@
+#include "manual.h"
+
+#include "codegen/quote.h"
+#include "codegen/template.h"
+#include "core/error.h"
+#include "core/version.h"
+#include "parser.h"
+
+namespace opkg {
+namespace {
+
+std::string with_backslash_before(std::string_view special, std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (has(special, c)) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string roff(std::string_view text) { return with_backslash_before("\\-", text); }
+
+std::string man_page(const std::vector<Command>& commands) {
+  std::string sections;
+  for (const Command& command : commands) {
+    sections += format(".SS {}\n{}.\n", roff(usage_line(command)), roff(command.summary));
+    for (const Flag& flag : command.flags) {
+      const std::string letter = flag.letter == '\0' ? "" : format("\\-{}, ", flag.letter);
+      sections += format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}.\n", letter, roff(flag.name), roff(flag.value), roff(flag.help));
+    }
+    sections += format(".PP\nExamples:\n.RS\n.nf\n{}\n.fi\n.RE\n", roff(join(command.examples, "\n")));
+  }
+  return render("opkg.1", {{"version", kVersion}, {"commands", sections}});
+}
+
+std::string bash_completion(const std::vector<Command>& commands) {
+  Strings names;
+  std::string cases;
+  for (const Command& command : commands) {
+    names.emplace_back(command.name);
+    Strings flags;
+    for (const Flag& flag : command.flags) flags.push_back(format("--{}", flag.name));
+    cases += format("    {}) flags={} ;;\n", command.name, shell_word(join(flags, " ")));
+  }
+  return render("completion.bash", {{"commands", join(names, " ")}, {"cases", cases}});
+}
+
+std::string zsh_completion(const std::vector<Command>& commands) {
+  std::string descriptions;
+  std::string cases;
+  for (const Command& command : commands) {
+    descriptions += format("  {}\n", shell_word(format("{}:{}", command.name, command.summary)));
+    cases += format("  {}) _arguments -s", command.name);
+    for (const Flag& flag : command.flags) {
+      const std::string help = with_backslash_before("[]:", flag.help);
+      const std::string value = flag.value.empty() ? "" : format(":{}:_files", flag.value);
+      cases += format(" \\\n    {}", shell_word(format("*--{}{}[{}]{}", flag.name, value.empty() ? "" : "=", help, value)));
+      if (flag.letter != '\0') cases += format(" {}", shell_word(format("-{}[{}]{}", flag.letter, help, value)));
+    }
+    cases += " \\\n    '*:file:_files' ;;\n";
+  }
+  return render("completion.zsh", {{"commands", descriptions}, {"cases", cases}});
+}
+
+}  // namespace
+
+std::string render_manual(std::string_view kind, const std::vector<Command>& commands) {
+  if (kind == "man") return man_page(commands);
+  if (kind == "bash") return bash_completion(commands);
+  if (kind == "zsh") return zsh_completion(commands);
+  throw UsageError("", "manual takes man, bash or zsh");
+}
+
+}  // namespace opkg

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "command.h"
+
+namespace opkg {
+
+// The man page or a shell's completion, by "man", "bash" or "zsh". The build installs them.
+std::string render_manual(std::string_view kind, const std::vector<Command>& commands);
+
+}  // namespace opkg

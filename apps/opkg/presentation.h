@@ -1,0 +1,27 @@
+#pragma once
+
+#include "command.h"
+#include "pack/job_summary.h"
+#include "terminal.h"
+
+// Findings and summaries, as text and as JSON.
+namespace opkg {
+
+enum class Detail : uint8_t { errors_only, usual, all };
+
+void print_findings(const Report& report, Stream stream, Detail detail);
+Json findings_json(const Report& report);
+
+Json platform_json(std::optional<Platform> platform);
+
+// "customize: 2 ops, 8 kernels for ascend910b; 21 files, 96.0 KiB"
+std::string contents_line(const JobSummary& summary);
+Json contents_json(const JobSummary& summary);
+
+// For pack, kernels and bundle.
+Outcome written_outcome(const JobSummary& summary, const Arguments& arguments);
+
+// Left-aligned columns.
+Strings aligned(const std::vector<Strings>& rows, std::string_view indent);
+
+}  // namespace opkg
