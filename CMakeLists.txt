@@ -26,3 +26,12 @@ add_subdirectory(lib/cann)
 add_subdirectory(lib/bundle)
 add_subdirectory(lib/pack)
 add_subdirectory(apps/opkg)
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
+
+if(OPKG_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+  add_subdirectory(bench)
+endif()

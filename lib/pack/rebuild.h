@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "core/outputs.h"
 #include "core/package.h"
 #include "core/pass.h"

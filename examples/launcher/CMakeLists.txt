@@ -1,0 +1,77 @@
+# A project that knows nothing of opkg: its rules call CANN's three scripts through
+# ASCEND_PYTHON_EXECUTABLE, and CMakePresets.json points that at opkg-python. The scripts need not
+# exist, since the launcher goes by their names. The kernels are synthetic.
+#
+#   OPKG_PREFIX=<opkg's prefix> cmake -S examples/launcher -B /tmp/example --preset default
+#   cmake --build /tmp/example
+#   /tmp/example/loader /tmp/example/loaded /tmp/example/libcust_opapi.so
+cmake_minimum_required(VERSION 3.16)
+project(launcher_example CXX)
+set(CMAKE_CXX_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+set(ASCEND_PYTHON_EXECUTABLE python3 CACHE STRING "What runs the packaging scripts")
+option(REPACK_EVERY_BUILD "The cure for the stale registry, from docs/migration.md" OFF)
+add_subdirectory(../standin standin)
+
+set(scripts "${PROJECT_SOURCE_DIR}/cmake/util")
+set(top "${PROJECT_BINARY_DIR}")
+set(binary "${top}/op_kernel/binary")
+set(library "${top}/library/cust_opapi")
+set(registry "${top}/autogen/custom_op_registry_V2.cpp")
+set(socs ascend910b ascend310p)
+
+file(GLOB kernel_sources "${PROJECT_SOURCE_DIR}/../kernels/*.txt")
+add_custom_target(kernels)
+foreach(soc IN LISTS socs)
+  add_custom_target(kernels_${soc}
+    COMMAND fake_compiler op_kernel ${soc} ${kernel_sources}
+    COMMAND ${ASCEND_PYTHON_EXECUTABLE} ${scripts}/ascendc_ops_config.py -p ${binary}/${soc} -s ${soc}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${binary}/config/${soc}
+    COMMAND mv ${binary}/${soc}/*.json ${binary}/config/${soc})
+  add_dependencies(kernels kernels_${soc})
+endforeach()
+
+add_custom_target(kernel_archive
+  COMMAND ${ASCEND_PYTHON_EXECUTABLE} ${scripts}/ascendc_pack_kernel.py
+    --input-path=${binary} --output-path=${binary}/library --enable-library=True
+    --platform=${CMAKE_SYSTEM_PROCESSOR}
+  BYPRODUCTS ${binary}/library/libkernels.a
+    ${binary}/library/AddCustom_op_resource.h ${binary}/library/MulCustom_op_resource.h)
+add_dependencies(kernel_archive kernels)
+
+# As in CANN, this rule has no DEPENDS, so it runs only while its outputs are missing.
+list(JOIN socs - joined_socs)
+add_custom_command(OUTPUT ${registry} ${library}/libopregistry.a
+  COMMAND ${ASCEND_PYTHON_EXECUTABLE} ${scripts}/ascendc_pack_opregistry.py
+    --registry-file-path=${top}/autogen --input-path=${top}/ --base-path=${top}/tmp/vendors/
+    --output-path=${library}/ --vendor-name=customize --compute-unit=${joined_socs}
+    --framework-type= --platform=${CMAKE_SYSTEM_PROCESSOR} --kernel-binary-path=${top}/op_kernel)
+add_custom_target(registry_archive DEPENDS ${registry} ${library}/libopregistry.a)
+add_dependencies(registry_archive kernels)
+
+if(REPACK_EVERY_BUILD)
+  add_custom_command(OUTPUT repack COMMAND "${CMAKE_COMMAND}" -E true)
+  set_source_files_properties(repack PROPERTIES SYMBOLIC ON)
+  add_custom_command(OUTPUT ${registry} APPEND DEPENDS repack)
+endif()
+
+add_library(host_code OBJECT ../kernels/op_host.cpp ${registry})
+target_include_directories(host_code PRIVATE ${binary}/library)
+target_link_libraries(host_code PRIVATE cann_standin)
+add_dependencies(host_code kernel_archive registry_archive)
+
+add_library(cust_opapi SHARED $<TARGET_OBJECTS:host_code>)
+target_link_libraries(cust_opapi PRIVATE
+  ${library}/libopregistry.a ${binary}/library/libkernels.a ${CMAKE_DL_LIBS})
+
+# CANN's static-library flow: both archives are unpacked into one folder, and archived as one.
+add_custom_target(static_library ALL
+  COMMAND ${CMAKE_COMMAND} -E remove_directory unpacked
+  COMMAND ${CMAKE_COMMAND} -E make_directory unpacked
+  COMMAND ${CMAKE_COMMAND} -E chdir unpacked ${CMAKE_AR} x ${library}/libopregistry.a
+  COMMAND ${CMAKE_COMMAND} -E chdir unpacked ${CMAKE_AR} x ${binary}/library/libkernels.a
+  COMMAND ${CMAKE_COMMAND} -E remove libcustomize.a
+  COMMAND ${CMAKE_AR} qcs libcustomize.a unpacked/*.o $<TARGET_OBJECTS:host_code>
+  COMMAND_EXPAND_LISTS)
+add_dependencies(static_library host_code)

@@ -1,0 +1,29 @@
+# Shared by the scripts here and in bench/. Sourcing it sets $root, the checkout.
+# shellcheck shell=bash
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+host_cpu=$(uname -m)
+if [ "$host_cpu" = aarch64 ]; then other_cpu=x86_64; else other_cpu=aarch64; fi
+
+step() {
+  printf '\n== %s\n' "$1"
+}
+
+die() {
+  printf 'error: %s\n' "$1" >&2
+  exit 1
+}
+
+# configure FOLDER [CMAKE_FLAG...]. A folder that exists keeps its generator.
+configure() {
+  local folder=$1 generator=(-G Ninja)
+  shift
+  [ ! -f "$folder/CMakeCache.txt" ] || generator=()
+  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@"
+}
+
+# build FOLDER [TARGET...]
+build() {
+  cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
+}
