@@ -1,0 +1,45 @@
+find_package(Catch2 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+include(Catch)
+
+set(standin "${PROJECT_SOURCE_DIR}/examples/standin")
+set(fixtures "${CMAKE_CURRENT_BINARY_DIR}/fixtures")
+file(MAKE_DIRECTORY "${fixtures}")
+
+# For each CPU: the stand-in runtime, and a host library with a RUNPATH like a build tree's.
+file(GLOB_RECURSE standin_headers "${standin}/include/*.h")
+foreach(cpu x86_64 aarch64)
+  add_custom_command(OUTPUT "${fixtures}/loader-${cpu}" "${fixtures}/host-${cpu}.so"
+    COMMAND ${cpu}-linux-gnu-g++ -std=c++17 -rdynamic -D_GLIBCXX_USE_CXX11_ABI=0
+      -I "${standin}/include" "${standin}/loader.cpp" -o "${fixtures}/loader-${cpu}"
+    COMMAND ${cpu}-linux-gnu-g++ -shared -x c++ /dev/null -Wl,-rpath,/build/lib64:
+      -o "${fixtures}/host-${cpu}.so"
+    DEPENDS "${standin}/loader.cpp" ${standin_headers}
+    VERBATIM)
+  list(APPEND fixture_files "${fixtures}/loader-${cpu}")
+endforeach()
+add_custom_target(fixtures DEPENDS ${fixture_files})
+add_subdirectory("${standin}" standin EXCLUDE_FROM_ALL)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(opkg_tests ${sources})
+add_dependencies(opkg_tests opkg fixtures)
+target_include_directories(opkg_tests PRIVATE . "${standin}")
+target_link_libraries(opkg_tests PRIVATE
+  opkg_pack opkg_elfembed opkg_bundle opkg_llvm Catch2::Catch2 nlohmann_json::nlohmann_json)
+# The tests spend their time in other programs, so optimizing them only slows the build.
+target_compile_options(opkg_tests PRIVATE -O0)
+target_compile_definitions(opkg_tests PRIVATE
+  SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+  BUILD_FOLDER="${PROJECT_BINARY_DIR}"
+  IS_SANITIZED=$<BOOL:${OPKG_SANITIZE}>)
+catch_discover_tests(opkg_tests PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+
+if(OPKG_SANITIZE)
+  add_subdirectory(fuzz)
+else()
+  foreach(name packages from_git)
+    add_test(NAME "release: ${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/release/${name}.sh")
+    set_tests_properties("release: ${name}" PROPERTIES LABELS release TIMEOUT 1800 RUN_SERIAL ON)
+  endforeach()
+endif()

@@ -1,0 +1,9 @@
+add_executable(opkg_fuzz fuzz.cpp)
+target_link_libraries(opkg_fuzz PRIVATE opkg_pack opkg_elfembed opkg_bundle)
+target_compile_options(opkg_fuzz PRIVATE -fsanitize=fuzzer)
+target_link_options(opkg_fuzz PRIVATE -fsanitize=fuzzer)
+
+foreach(parser source json kernel manifest state text)
+  add_test(NAME "fuzz: ${parser}"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run.sh" "${PROJECT_BINARY_DIR}" ${parser} -runs=20000 -seed=1)
+endforeach()

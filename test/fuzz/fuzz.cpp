@@ -1,0 +1,116 @@
+// One libFuzzer program for all of opkg's parsers. OPKG_FUZZ_PARSER chooses which.
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "cann/cann_table.h"
+#include "cann/checker.h"
+#include "cann/index_files.h"
+#include "cann/kernel_entry.h"
+#include "cann/toolkit.h"
+#include "core/binary.h"
+#include "core/disk.h"
+#include "core/limits.h"
+#include "core/parallel.h"
+#include "core/path.h"
+#include "core/settings_file.h"
+#include "elfembed/elf_file.h"
+#include "elfembed/manifest.h"
+#include "elfembed/shared_object.h"
+#include "pack/build_state.h"
+#include "pack/source.h"
+
+namespace opkg {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// A refusal is the right answer to most inputs.
+void or_refused(const std::function<void()>& parse) {
+  try {
+    parse();
+  } catch (const FormatError&) {
+    return;
+  } catch (const Error&) {
+    return;
+  }
+}
+
+// With the digest that a damaged record would otherwise stop at.
+std::string sealed(Bytes input) {
+  BinaryWriter out;
+  out.raw(input.substr(0, input.size() - std::min(input.size(), sizeof(Digest))));
+  return std::move(out).sealed();
+}
+
+// Installers, tars, archives and libraries, then every check on what they hold.
+void fuzz_source(Bytes input) {
+  const File file(memfd_create("input", 0), "input");
+  file.write_at(0, input);
+  for (const Package& package : open_source(format("/proc/self/fd/{}", file.descriptor()))) {
+    require(package.vendor.empty() || (is_confined_path(package.vendor) && !contains(package.vendor, "/")));
+    for (const Entry& entry : package.entries) require(is_confined_path(entry.path) && !entry.link_target.starts_with('/'));
+    Report report(Report::Purpose::gate);
+    check_package(package, {.sha256 = true}, report);
+  }
+}
+
+void fuzz_json(Bytes input) {
+  const Json json = Json::parse(input);
+  const std::string printed = json.dump(1);
+  or_refused([&] { require(Json::parse(printed).dump(1) == printed); });
+  read_kernel_json(input);
+  read_op_config(input);
+  read_summary(input);
+  read_ops_info(input);
+  const IndexedKernel kernel = index_kernel(json, "soc", "op/a.json", 0, true);
+  render_op_configs({&kernel});
+  render_summary({&kernel});
+}
+
+void fuzz_kernel(Bytes input) {
+  std::vector<char> copy(input.begin(), input.end());
+  SharedObject::clear_runpath(copy);
+  or_refused([&] { elf_section(input, ".text"); });
+  choose_kernel_name(examine_kernel(input), "name", "");
+}
+
+void fuzz_manifest(Bytes input) {
+  for (const ManifestFile& file : decode_manifest(sealed(input)).files) require(is_confined_path(file.path));
+}
+
+void fuzz_state(Bytes input) {
+  const std::string bytes = sealed(input);
+  if (const auto state = decode_state(bytes)) require(encode_state(*state).size() == bytes.size());
+}
+
+void fuzz_text(Bytes input) {
+  require(std::ranges::none_of(printable(input), is_control));
+  const SettingsFile settings(input);
+  is_compiler_accepted(settings.value("version"), settings.value("required_opp_abi_version"));
+  for (const CannTableRow& row : parse_cann_table(input)) require(is_confined_path(row.path));
+}
+
+using Parser = void (*)(Bytes);
+
+Parser chosen_parser() {
+  set_worker_count(1);
+  limits.entries = 2000;
+  limits.unpacked_bytes = uint64_t{4} << 20;
+  const std::map<std::string, Parser> parsers = {{"source", fuzz_source},     {"json", fuzz_json},   {"kernel", fuzz_kernel},
+                                                 {"manifest", fuzz_manifest}, {"state", fuzz_state}, {"text", fuzz_text}};
+  return parsers.at(environment("OPKG_FUZZ_PARSER"));
+}
+
+}  // namespace
+}  // namespace opkg
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const opkg::Parser parse = opkg::chosen_parser();
+  opkg::or_refused([&] { parse({reinterpret_cast<const char*>(data), size}); });
+  return 0;
+}

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <catch2/catch.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/text.h"
+
+namespace test {
+
+using Catch::Contains;
+using opkg::format;
+using opkg::Strings;
+
+// Contents by relative path.
+using Files = std::map<std::string, std::string>;
+
+struct Run {
+  int code;
+  std::string out;
+  std::string error;
+
+  std::string text() const { return out + error; }
+};
+
+// A temporary folder, and a shell in it whose PATH starts with the opkg under test. The shell has
+// no ASCEND_* variable, its HOME is `home`, and $SOURCE, $BUILD and $FIXTURES are set.
+class Sandbox {
+ public:
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox();
+
+  std::string path(const std::string& relative) const { return root_ + "/box/" + relative; }
+  void write(const std::string& relative, const std::string& content) const;
+  std::string read(const std::string& relative) const;
+  void replace(const std::string& relative, const std::string& from, const std::string& to) const;
+  bool exists(const std::string& relative) const;
+  // Links appear as "-> target".
+  Files files(const std::string& folder) const;
+
+  Run run(const std::string& command) const;
+  // Requires success, and gives all that was printed.
+  std::string ok(const std::string& command) const;
+  // Requires this exit code, each phrase in the output, and no change to any file or folder.
+  void refuses(const std::string& command, const Strings& phrases, int code = 1) const;
+  // The command as a user whom file modes bind, even if the tests run as root.
+  std::string unprivileged(const std::string& command) const;
+
+  // Names, inodes, sizes and change times: equal only if nothing under `folder` was written.
+  std::string stamps(const std::string& folder) const;
+
+ private:
+  std::string root_;
+};
+
+// The part of `files` under a folder, with paths from there on.
+Files below(const Files& files, const std::string& folder);
+// Names the paths that differ, where printing the bytes would drown them.
+void require_same(const Files& actual, const Files& expected);
+
+inline bool was_skipped = false;
+// Makes CTest list the test as skipped. The caller then returns.
+void skip(const std::string& reason);
+
+}  // namespace test
