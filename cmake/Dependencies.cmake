@@ -25,7 +25,7 @@ function(opkg_import name)
 endfunction()
 
 opkg_import(zlib PACKAGE zlib1g-dev HEADER zlib.h ARCHIVES z)
-opkg_import(zstd PACKAGE libzstd-dev HEADER zstd.h ARCHIVES zstd)
+opkg_import(zstd PACKAGE libzstd-dev HEADER zstd.h ARCHIVES zstd)  # for LLVM
 opkg_import(nettle PACKAGE nettle-dev HEADER nettle/sha2.h ARCHIVES nettle)
 opkg_import(archive PACKAGE libarchive-dev HEADER archive.h ARCHIVES archive)
 opkg_import(fmt PACKAGE libfmt-dev HEADER fmt/core.h)
@@ -37,5 +37,4 @@ opkg_import(rapidjson PACKAGE rapidjson-dev HEADER rapidjson/reader.h)
 opkg_import(llvm PACKAGE llvm-19-dev HEADER llvm/ObjCopy/ELF/ELFObjcopy.h HINTS /usr/lib/llvm-19
   ARCHIVES LLVMObjCopy LLVMObject LLVMTextAPI LLVMMCParser LLVMIRReader LLVMAsmParser LLVMMC
            LLVMDebugInfoCodeView LLVMBitReader LLVMCore LLVMRemarks LLVMBitstreamReader
-           LLVMBinaryFormat LLVMTargetParser LLVMSupport LLVMDemangle)
-target_link_libraries(opkg_llvm INTERFACE opkg_zlib opkg_zstd)
+           LLVMBinaryFormat LLVMTargetParser LLVMSupport LLVMDemangle z zstd)

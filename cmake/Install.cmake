@@ -14,12 +14,12 @@ install(FILES cmake/package/opkg-config.cmake cmake/package/OpkgEmbedOperators.c
 
 # opkg prints these from its own table of flags. A cross build runs it under the emulator.
 function(opkg_install_manual kind file destination)
-  add_custom_command(OUTPUT manual/${file}
+  add_custom_command(OUTPUT manual/opkg.${kind}
     COMMAND "${CMAKE_COMMAND}" -E make_directory manual
-    COMMAND opkg manual ${kind} > manual/${file}
+    COMMAND opkg manual ${kind} > manual/opkg.${kind}
     DEPENDS opkg)
-  add_custom_target(opkg_manual_${kind} ALL DEPENDS manual/${file})
-  install(FILES "${PROJECT_BINARY_DIR}/manual/${file}" DESTINATION ${destination})
+  add_custom_target(opkg_manual_${kind} ALL DEPENDS manual/opkg.${kind})
+  install(FILES "${PROJECT_BINARY_DIR}/manual/opkg.${kind}" DESTINATION ${destination} RENAME ${file})
 endfunction()
 opkg_install_manual(man opkg.1 share/man/man1)
 opkg_install_manual(bash opkg share/bash-completion/completions)

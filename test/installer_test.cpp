@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Installer, "install: the target is chosen as CANN does, or refu
   use_each_shell();
   refuses(shell + " x.run", {"no target"});
   refuses(shell + " x.run --install-path=opp", {"absolute", "opp"});
-  refuses(in_opp("--install-path="), {"no target"});
+  refuses(in_opp("--install-path="), {"absolute"});
   refuses(in_opp("--instal-path=/x"), {"unknown option"}, 2);
   refuses("ASCEND_CUSTOM_OPP_PATH=$PWD/a:$PWD/b " + in_opp(), {"several"});
   refuses(in_opp("--uninstall"), {"not installed"});

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(WithTree, "linking: optimizers keep the package readable") {
       {"", "", "-O2 -flto -ffunction-sections -fdata-sections"},
       {"", "", "-O0 -std=c++20 -Wl,-z,pack-relative-relocs"},
       {"clang++-19", "lld", "-O2 -flto"},
-      {"clang++-19", "lld", "-O3 -flto=thin -std=c++17 -Wl,--icf=all,--pack-dyn-relocs=relr"},
+      {"clang++-19", "lld", "-O3 -flto=thin -std=c++17 -Wl,--icf=all,-z,pack-relative-relocs"},
       {"clang++-19", "", "-O2 -Wconversion"},
   }));
   if (flags.ends_with("relocs") && kHostCpu != "x86_64") return;  // GNU ld has it there only

@@ -32,7 +32,7 @@ TEST_CASE_METHOD(Loose, "meta: an Ascend kernel") {
 
 TEST_CASE_METHOD(Loose, "meta: the entry's name comes from the file") {
   const auto [functions, name] = GENERATE(table<Strings, std::string>({
-      {{}, "add_kernel0"},
+      {Strings(), "add_kernel0"},
       {{"renamed__kernel0"}, "renamed__kernel0"},
       {{"helper", "add_kernel0"}, "add_kernel0"},
       {{"add_0"}, "add"},

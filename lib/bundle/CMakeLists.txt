@@ -1,1 +1,1 @@
-opkg_add_layer(bundle PUBLIC opkg_core opkg_zlib PRIVATE opkg_codegen opkg_archive opkg_zlib)
+opkg_add_layer(bundle PUBLIC opkg_core opkg_zlib PRIVATE opkg_codegen opkg_archive)

@@ -36,14 +36,16 @@ void index_each_soc(const std::string& binary, const KernelsOptions& options, Re
   for (const std::string& soc : subfolders(binary)) {
     const std::string folder = join_path(binary, soc);
     if (is_one_of(soc, {"config", "dynamic", "library"}) || soc.starts_with('.') || is_litter(soc) ||
-        subfolders(folder).empty() || (!options.socs.empty() && !has(options.socs, lower(soc)))) {
+        (!options.socs.empty() && !has(options.socs, lower(soc)))) {
       continue;
     }
+    const std::string configs = format("{}/config/{}", binary, soc);
+    if (subfolders(folder).empty() && !is_folder(configs)) continue;
     const std::string old_layout = join_path(folder, "bin");
     const bool is_old = !subfolders(old_layout).empty();
     jobs.push_back({.folder = is_old ? old_layout : folder,
                     .soc = soc,
-                    .output_folder = is_old ? old_layout : format("{}/config/{}", binary, soc),
+                    .output_folder = is_old ? old_layout : configs,
                     .write_summaries = false,
                     .skip_empty_ops = true,
                     .owns_output_folder = true});

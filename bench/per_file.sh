@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Packs the way CANN's script does: a staged copy, then one objcopy and one ar for each file.
+# It leaves out the script's tables, so it flatters that way of working.
+# usage: bench/per_file.sh TREE OUTPUT_FOLDER
+set -euo pipefail
+mkdir -p "$2/objects"
+cp -r "$1" "$2/staged"
+cd "$2"
+if [ "$(uname -m)" = aarch64 ]; then target=elf64-littleaarch64; else target=elf64-x86-64; fi
+count=0
+find staged -type f | while IFS= read -r file; do
+  count=$((count + 1))
+  objcopy -I binary -O $target "$file" objects/$count.o
+  ar qcs libopregistry.a objects/$count.o
+done
