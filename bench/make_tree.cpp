@@ -22,19 +22,22 @@ std::string kernel_code(std::mt19937_64& random) {
     if (code.size() > 256 && random() % 4 == 0) {
       code += code.substr(random() % (code.size() / 4) * 4, (1 + (random() % 12)) * 4);
     } else {
-      synthetic::append(code, static_cast<uint32_t>(((random() % 24) << 24) | (random() & 0x030107)));
+      synthetic::append(code,
+                        static_cast<uint32_t>(((random() % 24) << 24) | (random() & 0x030107)));
     }
   }
   return code;
 }
 
-void write_op(const std::filesystem::path& binary, const std::string& type, std::mt19937_64& random) {
+void write_op(const std::filesystem::path& binary, const std::string& type,
+              std::mt19937_64& random) {
   const std::string folder = synthetic::op_folder(type);
   for (unsigned variant = 0; variant < kKernelsPerOp; ++variant) {
     const std::string name = synthetic::kernel_name(type, variant);
     const std::string object = synthetic::kernel_object(kernel_code(random), {name + "_0"}, kSoc);
     synthetic::write_file(binary / kSoc / folder / (name + ".o"), object);
-    synthetic::write_file(binary / kSoc / folder / (name + ".json"), synthetic::kernel_json(type, variant, opkg::sha256_hex(object)));
+    synthetic::write_file(binary / kSoc / folder / (name + ".json"),
+                          synthetic::kernel_json(type, variant, opkg::sha256_hex(object)));
   }
   synthetic::write_file(binary / "dynamic" / (folder + ".py"), "# The synthetic op " + type + "\n");
 }
@@ -50,7 +53,8 @@ int main(int argc, char** argv) try {
     types[index] = "BenchOp" + std::to_string(index);
     write_op(kernel_folder / "binary", types[index], random);
   }
-  synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(kSoc), synthetic::ops_info_json(types));
+  synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(kSoc),
+                        synthetic::ops_info_json(types));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "make_tree: " << error.what() << '\n';

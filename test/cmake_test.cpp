@@ -12,15 +12,18 @@ std::string cmake() {
 
 struct Installed : Sandbox {
   Installed() {
-    ok("cmake --install $BUILD --prefix $PWD/first && mv first 'the prefix' && cp -r $SOURCE/examples .");
+    ok("cmake --install $BUILD --prefix $PWD/first && mv first 'the prefix' && cp -r "
+       "$SOURCE/examples .");
   }
 
   std::string build() const { return ok(cmake() + " --build build -j 2"); }
 
   // The kernel as the registry and the per-op table each give it.
-  std::pair<std::string, std::string> add_kernel(const std::string& vendor, const std::string& library = "build/libcust_opapi.so") const {
+  std::pair<std::string, std::string> add_kernel(
+      const std::string& vendor, const std::string& library = "build/libcust_opapi.so") const {
     ok("rm -rf loaded && build/loader loaded " + library);
-    return {read(format("loaded/{}/{}", vendor, vendor_kernel("AddCustom", ".o"))), read("loaded/tables/AddCustom/ascend910b/2")};
+    return {read(format("loaded/{}/{}", vendor, vendor_kernel("AddCustom", ".o"))),
+            read("loaded/tables/AddCustom/ascend910b/2")};
   }
 };
 
@@ -28,7 +31,8 @@ struct Installed : Sandbox {
 
 TEST_CASE_METHOD(Installed, "cmake: find_package packs at build time and follows every change") {
   const std::string generator = GENERATE("Ninja", "Unix Makefiles");
-  ok(format("{} -S examples/find_package -B build -G '{}' -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"", cmake(), generator));
+  ok(format("{} -S examples/find_package -B build -G '{}' -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"",
+            cmake(), generator));
   build();
   CHECK_THAT(add_kernel("example").first, Contains("z = x + y"));
   CHECK_THAT(build(), !Contains("Building") && !Contains("Linking"));
@@ -51,12 +55,18 @@ TEST_CASE_METHOD(Installed, "cmake: the options, from another directory") {
   const Files expected = tree.op("AddCustom").embedded("acme");
   tree.op("AddCustom", k310p).source("skipped.h", "");
   write("project/CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.16)\nproject(p CXX)\nadd_subdirectory(../examples/standin standin)\n"
-        "add_library(ops SHARED)\ntarget_link_libraries(ops cann_standin)\nadd_subdirectory(packing)\n");
+        "cmake_minimum_required(VERSION 3.16)\nproject(p "
+        "CXX)\nadd_subdirectory(../examples/standin standin)\n"
+        "add_library(ops SHARED)\ntarget_link_libraries(ops "
+        "cann_standin)\nadd_subdirectory(packing)\n");
   write("project/packing/CMakeLists.txt",
-        "find_package(opkg 0.1 REQUIRED)\nopkg_embed_operators(ops VENDOR ${VENDOR} BUILD_TREE \"../a tree\" SOCS ascend910b\n"
-        "PLATFORM ${CMAKE_SYSTEM_PROCESSOR} KERNEL_FOLDER op_kernel EXCLUDE skip*.h OUTPUT_DIR here)\n");
-  const std::string configure = format("{} -S project -B build -G '{}' -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"", cmake(), GENERATE("Ninja", "Unix Makefiles"));
+        "find_package(opkg 0.1 REQUIRED)\nopkg_embed_operators(ops VENDOR ${VENDOR} BUILD_TREE "
+        "\"../a tree\" SOCS ascend910b\n"
+        "PLATFORM ${CMAKE_SYSTEM_PROCESSOR} KERNEL_FOLDER op_kernel EXCLUDE skip*.h OUTPUT_DIR "
+        "here)\n");
+  const std::string configure =
+      format("{} -S project -B build -G '{}' -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"", cmake(),
+             GENERATE("Ninja", "Unix Makefiles"));
   CHECK_THAT(run(configure + " -DVENDOR=my-ops").error, Contains("VENDOR takes letters"));
   ok(configure + " -DVENDOR=acme && " + cmake() + " --build build --target ops");
   require_same(below(load(*this, "build/libops.so"), "acme"), expected);
@@ -65,7 +75,10 @@ TEST_CASE_METHOD(Installed, "cmake: the options, from another directory") {
 
 TEST_CASE_METHOD(Installed, "cmake: one preset switches a CANN project over") {
   const std::string generator = GENERATE("Ninja", "Unix Makefiles");
-  ok(format("OPKG_PREFIX=\"$PWD/the prefix\" cmake -S examples/launcher -B build -G '{}' --preset default", generator));
+  ok(
+      format("OPKG_PREFIX=\"$PWD/the prefix\" cmake -S examples/launcher -B build -G '{}' --preset "
+             "default",
+             generator));
   build();
   CHECK_THAT(add_kernel("customize").second, Contains("z = x + y"));
   require_same(files("loaded/customize"), files("build/tmp/vendors/customize"));
@@ -78,7 +91,8 @@ TEST_CASE_METHOD(Installed, "cmake: one preset switches a CANN project over") {
   // CANN's rule keeps the old registry. verify sees that, and the documented cure ends it.
   write("examples/kernels/AddCustom.txt", "an edited kernel");
   build();
-  CHECK(JsonReport(*this, "opkg verify build/libcust_opapi.so --json", 1).finding_ids() == Strings{"stale-registry"});
+  CHECK(JsonReport(*this, "opkg verify build/libcust_opapi.so --json", 1).finding_ids() ==
+        Strings{"stale-registry"});
   ok("cmake build -DREPACK_EVERY_BUILD=ON");
   for (const char* edit : {"a second edit", "a third edit"}) {
     write("examples/kernels/AddCustom.txt", edit);
@@ -92,24 +106,34 @@ TEST_CASE_METHOD(WithTree, "launcher: only the three scripts' calls go to opkg")
   write("fake/python3", "#!/bin/sh\nprintf '<%s>' \"$@\"; exit 7\n");
   ok("chmod +x fake/python3 && ln -s $BUILD/bin/opkg-python linked");
   const std::string shell = GENERATE("dash", "busybox sh");
-  const auto launch = [&](const std::string& words) { return run(format("PATH=$PWD/fake:$PATH {} ./linked {}", shell, words)); };
-  const auto goes_to_python = [&](const std::string& words, const std::string& received, const std::string& notice) {
+  const auto launch = [&](const std::string& words) {
+    return run(format("PATH=$PWD/fake:$PATH {} ./linked {}", shell, words));
+  };
+  const auto goes_to_python = [&](const std::string& words, const std::string& received,
+                                  const std::string& notice) {
     const Run result = launch(words);
     CHECK(result.code == 7);
     CHECK(result.out == received);
     CHECK(result.error == notice);
   };
-  goes_to_python("-c 'print(1)' ascendc_ops_config.py", "<-c><print(1)><ascendc_ops_config.py>", "");
+  goes_to_python("-c 'print(1)' ascendc_ops_config.py", "<-c><print(1)><ascendc_ops_config.py>",
+                 "");
   goes_to_python("util/other.py 'a b' '' '$x'", "<util/other.py><a b><><$x>", "");
   goes_to_python("", "<>", "");
-  goes_to_python("u/ascendc_pack_kernel.py --new-flag 1", "<u/ascendc_pack_kernel.py><--new-flag><1>",
-                 "opkg-python: leaving ascendc_pack_kernel.py to python3: unknown flag --new-flag\n");
+  goes_to_python(
+      "u/ascendc_pack_kernel.py --new-flag 1", "<u/ascendc_pack_kernel.py><--new-flag><1>",
+      "opkg-python: leaving ascendc_pack_kernel.py to python3: unknown flag --new-flag\n");
   write("old/ascendc_ops_config.py", "cfg = {'binaryList': [{'binPath': p}]}\n");
   goes_to_python("old/ascendc_ops_config.py -p x -s y", "<old/ascendc_ops_config.py><-p><x><-s><y>",
-                 "opkg-python: leaving ascendc_ops_config.py to python3: it writes the index schema of CANN 7.2\n");
+                 "opkg-python: leaving ascendc_ops_config.py to python3: it writes the index "
+                 "schema of CANN 7.2\n");
 
   write("new/ascendc_ops_config.py", "cfg = {'binaryList': [{'binPath': p, 'jsonPath': j}]}\n");
-  CHECK_THAT(launch("new/ascendc_ops_config.py -p tree/op_kernel/binary/ascend910b -s ascend910b -o configs").out, Contains("2 kernels"));
+  CHECK_THAT(
+      launch(
+          "new/ascendc_ops_config.py -p tree/op_kernel/binary/ascend910b -s ascend910b -o configs")
+          .out,
+      Contains("2 kernels"));
   CHECK(launch("-u 'a b/ascendc_pack_opregistry.py' -i tree -o out").code == 0);
   CHECK(exists("out/libopregistry.a"));
   CHECK(launch("ascendc_pack_opregistry.py -i absent -o out").code == 1);

@@ -7,33 +7,44 @@
 namespace test {
 namespace {
 
-const Strings kCommands = {"pack", "kernels", "index", "bundle", "list", "extract", "diff", "verify", "meta", "env", "doctor"};
+const Strings kCommands = {"pack", "kernels", "index", "bundle", "list",  "extract",
+                           "diff", "verify",  "meta",  "env",    "doctor"};
 
-std::string document(const std::string& name) { return opkg::read_file(SOURCE_FOLDER "/docs/" + name); }
+std::string document(const std::string& name) {
+  return opkg::read_file(SOURCE_FOLDER "/docs/" + name);
+}
 
 }  // namespace
 
 TEST_CASE_METHOD(WithTree, "flags: every spelling that argparse accepts") {
   tree.op("AddCustom", k310p).op("AddCustom", "ascend910_93");
   const std::string flags = GENERATE(
-      "-i tree -o out -r reg -c base -k tree/op_kernel -n acme -u ascend910b-ascend310p -t '' -p aarch64",
-      "--registry-file-path=reg --input-path=tree/ --base-path=base/ --output-path=out/ --vendor-name=acme "
-      "--compute-unit=ascend310p-ascend910b --framework-type= --platform=aarch64 --kernel-binary-path=tree/op_kernel/",
+      "-i tree -o out -r reg -c base -k tree/op_kernel -n acme -u ascend910b-ascend310p -t '' -p "
+      "aarch64",
+      "--registry-file-path=reg --input-path=tree/ --base-path=base/ --output-path=out/ "
+      "--vendor-name=acme "
+      "--compute-unit=ascend310p-ascend910b --framework-type= --platform=aarch64 "
+      "--kernel-binary-path=tree/op_kernel/",
       "-itree -oout -rreg -cbase -nacme '-uASCEND310P;Ascend910B' -pARM64",
       "-i=tree -o=out -r=reg -c=base -n=acme -u=ascend910b,ascend310p,ascend910b -t= -p=Aarch64",
       "--in tree --o out --r reg --b=base --v acme --c ascend910b-ascend310p --f --p arm64 --k",
-      "tree -o wrong -n wrong -p amd64 -u ascend910_93 -o out -n acme -p arm64 -u ascend910b-ascend310p -r reg -c base -k wrong -k");
+      "tree -o wrong -n wrong -p amd64 -u ascend910_93 -o out -n acme -p arm64 -u "
+      "ascend910b-ascend310p -r reg -c base -k wrong -k");
   const JsonReport report(*this, "opkg pack --json " + flags);
   CHECK(report["/vendor"] == "acme");
   CHECK(report["/platform"] == "aarch64");
   CHECK(report["/socs"] == R"(["ascend310p","ascend910b"])");
-  CHECK(report["/outputs"] == R"(["out/libopregistry.a","out/ge_table_op_resource.h","reg/custom_op_registry_V2.cpp","base/acme"])");
+  CHECK(
+      report["/outputs"] ==
+      R"(["out/libopregistry.a","out/ge_table_op_resource.h","reg/custom_op_registry_V2.cpp","base/acme"])");
   CHECK_THAT(ok("readelf -h out/libopregistry.a"), Contains("AArch64") && !Contains("X86-64"));
 }
 
 TEST_CASE_METHOD(WithTree, "flags: a value may look like a flag or a list") {
-  ok("opkg pack tree --output-path=--json && opkg pack tree -o '[a,b]' && opkg pack -o '{}' -- tree");
-  for (const char* folder : {"--json", "[a,b]", "{}"}) CHECK(exists(format("{}/libopregistry.a", folder)));
+  ok("opkg pack tree --output-path=--json && opkg pack tree -o '[a,b]' && opkg pack -o '{}' -- "
+     "tree");
+  for (const char* folder : {"--json", "[a,b]", "{}"})
+    CHECK(exists(format("{}/libopregistry.a", folder)));
 }
 
 TEST_CASE_METHOD(WithTree, "flags: wrong usage exits with 2 and says what is wrong") {
@@ -51,12 +62,15 @@ TEST_CASE_METHOD(WithTree, "flags: wrong usage exits with 2 and says what is wro
   refuses("opkg list tree more", {"more"}, 2);
   refuses("opkg list tree --max-size lots", {"lots"}, 2);
   refuses("opkg bundle tree -o x.zip", {"x.zip", ".run"}, 2);
-  CHECK_THAT(JsonReport(*this, "opkg pack --json --nonsense", 2)["/error/message"], Contains("--nonsense"));
+  CHECK_THAT(JsonReport(*this, "opkg pack --json --nonsense", 2)["/error/message"],
+             Contains("--nonsense"));
 }
 
 TEST_CASE_METHOD(WithTree, "output: the summary, --quiet, --verbose and --json") {
   write(tree.binary() + "/dynamic/Makefile", "");
-  CHECK_THAT(ok("opkg pack tree -o out"), Contains("customize: 1 op, 2 kernels for ascend910b; 8 files") && !Contains("dynamic/Makefile"));
+  CHECK_THAT(ok("opkg pack tree -o out"),
+             Contains("customize: 1 op, 2 kernels for ascend910b; 8 files") &&
+                 !Contains("dynamic/Makefile"));
   CHECK_THAT(ok("opkg pack tree -o out --verbose"), Contains("dynamic/Makefile"));
   CHECK(ok("opkg pack tree -o other --quiet").empty());
   const JsonReport report(*this, "opkg pack tree -o out --json");
@@ -69,10 +83,13 @@ TEST_CASE_METHOD(WithTree, "output: the summary, --quiet, --verbose and --json")
 TEST_CASE_METHOD(WithTree, "output: control characters in a name never reach the terminal") {
   const std::string name = "\x1b[31mred\n\xc2\x9b.json";
   tree.source(name, "{");
-  for (const char* command : {"opkg list tree --files", "opkg verify tree", "opkg pack tree -o out"}) {
-    CHECK_THAT(run(command).text(), Contains("\\x1b[31mred\\x0a\\xc2\\x9b.json") && !Contains("\x1b"));
+  for (const char* command :
+       {"opkg list tree --files", "opkg verify tree", "opkg pack tree -o out"}) {
+    CHECK_THAT(run(command).text(),
+               Contains("\\x1b[31mred\\x0a\\xc2\\x9b.json") && !Contains("\x1b"));
   }
-  CHECK_THAT(JsonReport(*this, "opkg verify tree --json", 1)["/findings/0/file"], Catch::EndsWith(name));
+  CHECK_THAT(JsonReport(*this, "opkg verify tree --json", 1)["/findings/0/file"],
+             Catch::EndsWith(name));
 }
 
 TEST_CASE_METHOD(WithTree, "output: a long job shows progress on a terminal, and none in a log") {
@@ -81,7 +98,8 @@ TEST_CASE_METHOD(WithTree, "output: a long job shows progress on a terminal, and
      "opkg pack tree -o out >log 2>&1 9<&- &\n"
      "TERM=xterm script -qfec 'opkg pack tree -o out' screen >/dev/null 9<&- &\n"
      "timeout 60 sh -c 'until grep -q waiting screen; do sleep 0.1; done' 9<&-; flock -u 9; wait");
-  CHECK_THAT(read("screen"), Contains("\rwaiting for another opkg") && Contains("\r\033[Kcustomize: 1 op"));
+  CHECK_THAT(read("screen"),
+             Contains("\rwaiting for another opkg") && Contains("\r\033[Kcustomize: 1 op"));
   CHECK_THAT(read("log"), Catch::StartsWith("customize: 1 op") && !Contains("\r"));
 }
 
@@ -91,7 +109,8 @@ TEST_CASE_METHOD(Sandbox, "help: each command has an example, and the reference 
   for (const std::string& command : kCommands) {
     CHECK_THAT(ok("opkg --help"), Contains("\n  opkg " + command));
     CHECK_THAT(ok(format("opkg {} --help", command)), Contains("Examples:\n  opkg " + command));
-    const std::string flags = ok(format("opkg {} -h | grep -oE '^  (-.,)?--[a-z-]+' | grep -oE -- '--.*'", command));
+    const std::string flags =
+        ok(format("opkg {} -h | grep -oE '^  (-.,)?--[a-z-]+' | grep -oE -- '--.*'", command));
     for (const std::string_view flag : opkg::split(flags, "\n")) {
       INFO(command << " " << flag);
       CHECK(opkg::contains(reference, flag));
@@ -106,7 +125,8 @@ TEST_CASE("help: each finding is documented") {
   for (const opkg::Rule* rule : rules) {
     const Strings levels = {"warning", "error", "fatal"};
     INFO(rule->id);
-    CHECK(opkg::contains(page, format("| `{}` | {} |", rule->id, levels.at(static_cast<size_t>(rule->severity)))));
+    CHECK(opkg::contains(
+        page, format("| `{}` | {} |", rule->id, levels.at(static_cast<size_t>(rule->severity)))));
   }
 }
 
@@ -114,7 +134,8 @@ TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions compl
   CHECK(ok("opkg manual man > opkg.1 && LC_ALL=C.UTF-8 man --warnings -l opkg.1 > page").empty());
   CHECK_THAT(read("page"), Contains("opkg verify SRC") && Contains("--strict"));
   const auto bash = [&](const std::string& words) {
-    return ok("source <(opkg manual bash); COMP_WORDS=(" + words + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _opkg; echo ${COMPREPLY[@]}");
+    return ok("source <(opkg manual bash); COMP_WORDS=(" + words +
+              "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _opkg; echo ${COMPREPLY[@]}");
   };
   CHECK(bash("opkg ver") == "verify\n");
   CHECK(bash("opkg verify --str") == "--strict\n");
@@ -122,10 +143,12 @@ TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions compl
   // zsh completes only at a terminal.
   write("drive.zsh",
         "zmodload zsh/zpty; zpty shell zsh -f\n"
-        "zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; opkg() { echo \"got:$*:end\" }'\n"
+        "zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; opkg() { echo "
+        "\"got:$*:end\" }'\n"
         "zpty -w shell $'opkg veri\\t--stri\\t'\n"
         "zpty -r shell screen '*got:v*:end*'; print -r -- $screen");
-  CHECK_THAT(ok("opkg manual zsh > _opkg && TERM=xterm timeout 60 zsh -f drive.zsh"), Contains("got:verify --strict:end"));
+  CHECK_THAT(ok("opkg manual zsh > _opkg && TERM=xterm timeout 60 zsh -f drive.zsh"),
+             Contains("got:verify --strict:end"));
 }
 
 }  // namespace test

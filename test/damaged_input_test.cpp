@@ -57,17 +57,23 @@ TEST_CASE_METHOD(Sandbox, "damage: a folder with no package is never reported so
   refuses("timeout 20 opkg verify pipe", {"pipe", "neither"});
 }
 
-TEST_CASE_METHOD(WithTree, "safety: an entry that reaches outside is refused, and nothing is written") {
+TEST_CASE_METHOD(WithTree,
+                 "safety: an entry that reaches outside is refused, and nothing is written") {
   ok("opkg extract tree -o . -q && tar cf x.tar customize && echo evil > evil && mkdir outside");
   const auto [addition, cause] = GENERATE(table<std::string, std::string>({
       {"tar rPf x.tar --transform 's|evil|customize/../../outside/evil|' evil", "leads outside"},
       {"tar rPf x.tar --transform \"s|evil|$PWD/outside/evil|\" evil", "leads outside"},
       {"ln -s $PWD/outside customize/link && tar rf x.tar customize/link", "leads outside"},
       {"ln -s ../../outside customize/link && tar rf x.tar customize/link", "leads outside"},
-      {"ln -s .. customize/up && ln -s up/../outside customize/a && tar rf x.tar customize/up customize/a", "leads outside"},
-      {"ln -s op_impl customize/l && tar rf x.tar customize/l --transform 's|evil|customize/l/evil|' evil", "repeated"},
+      {"ln -s .. customize/up && ln -s up/../outside customize/a && tar rf x.tar customize/up "
+       "customize/a",
+       "leads outside"},
+      {"ln -s op_impl customize/l && tar rf x.tar customize/l --transform "
+       "'s|evil|customize/l/evil|' evil",
+       "repeated"},
       {"tar rf x.tar customize/op_impl/ai_core/tbe/config", "repeated"},
-      {"ln -s b customize/a && ln -s a customize/b && tar rf x.tar customize/a customize/b", "loop"},
+      {"ln -s b customize/a && ln -s a customize/b && tar rf x.tar customize/a customize/b",
+       "loop"},
       {"ln -s . customize/a && tar rf x.tar customize/a", "loop"},
       {"ln evil twin && tar rPf x.tar --transform 's|evil|../evil|RS' evil twin", "leads outside"},
       {"mkfifo customize/pipe && tar rf x.tar customize/pipe", "FIFO"},
@@ -78,16 +84,22 @@ TEST_CASE_METHOD(WithTree, "safety: an entry that reaches outside is refused, an
 
 TEST_CASE_METHOD(WithTree, "safety: links that stay inside are kept or followed") {
   ok("opkg extract tree -o . -q && mkdir shared && echo text > shared/a.h && cd customize\n"
-     "ln -s ../shared folder && ln -s ../shared/a.h copied.h && echo own > own.h && ln -s own.h kept.h && ln own.h hard.h\n"
+     "ln -s ../shared folder && ln -s ../shared/a.h copied.h && echo own > own.h && ln -s own.h "
+     "kept.h && ln own.h hard.h\n"
      "cd .. && tar cf x.tar customize shared");
   Files expected = tree.embedded();
-  expected.insert({{"folder/a.h", "text\n"}, {"copied.h", "text\n"}, {"own.h", "own\n"}, {"kept.h", "-> own.h"}, {"hard.h", "own\n"}});
+  expected.insert({{"folder/a.h", "text\n"},
+                   {"copied.h", "text\n"},
+                   {"own.h", "own\n"},
+                   {"kept.h", "-> own.h"},
+                   {"hard.h", "own\n"}});
   require_same(extracted(*this, "x.tar"), expected);
   require_same(extracted(*this, "customize"), expected);
 }
 
 TEST_CASE_METHOD(WithTree, "limits: each refuses, names its flag, and can be raised") {
-  ok("opkg bundle tree -o x.tar.gz && mkdir -p v/op_impl && truncate -s 900G v/op_impl/hole && tar cSzf bomb.tgz v && rm -r v");
+  ok("opkg bundle tree -o x.tar.gz && mkdir -p v/op_impl && truncate -s 900G v/op_impl/hole && tar "
+     "cSzf bomb.tgz v && rm -r v");
   refuses("opkg list bomb.tgz", {"bomb.tgz", "limit of 1.0 GiB", "--max-size"});
   refuses("opkg list x.tar.gz --max-size 2K", {"x.tar.gz", "--max-size"});
   refuses("opkg list x.tar.gz --max-entries 5", {"x.tar.gz", "--max-entries"});

@@ -8,10 +8,12 @@ const std::string kIndex = "opkg index -p ascend910b -s ascend910b";
 const std::string kHash = "_0123456789abcdef0123456789abcdef";
 
 struct Kernels : Sandbox {
-  void add(const std::string& folder, const std::string& name, const std::string& top = R"("coreType": "AiCore")",
+  void add(const std::string& folder, const std::string& name,
+           const std::string& top = R"("coreType": "AiCore")",
            const std::string& support = R"("simplifiedKey": ["k"])") const {
     write(format("{}/{}.json", folder, name),
-          format(R"({{"binFileName": "{}", "binFileSuffix": ".o", {}, "supportInfo": {{{}}}}})", name, top, support));
+          format(R"({{"binFileName": "{}", "binFileSuffix": ".o", {}, "supportInfo": {{{}}}}})",
+                 name, top, support));
   }
   JsonReport json(const std::string& path) const { return {*this, "cat " + path}; }
 };
@@ -19,43 +21,55 @@ struct Kernels : Sandbox {
 }  // namespace
 
 TEST_CASE_METHOD(Sandbox, "index: real kernels give the files that shipped with them") {
-  const auto [name, soc] = GENERATE(table<std::string, std::string>({{"gelu", k910b}, {"mmrotate", k310p}, {"nllloss", k910b}}));
+  const auto [name, soc] = GENERATE(
+      table<std::string, std::string>({{"gelu", k910b}, {"mmrotate", k310p}, {"nllloss", k910b}}));
   if (!opkg::is_folder(SOURCE_FOLDER "/../shared/data/index/" + name)) {
     skip("../shared/data/index is absent");
     return;
   }
-  ok(format("cp -r --no-preserve=mode $SOURCE/../shared/data/index/{0} real && opkg index -p real/{1} -s {1} -o out", name, soc));
+  ok(
+      format("cp -r --no-preserve=mode $SOURCE/../shared/data/index/{0} real && opkg index -p "
+             "real/{1} -s {1} -o out",
+             name, soc));
   require_same(files("out"), files("real/expected"));
   // CANN indexed these already, so only the old layout's filePath may change.
-  if (name == "nllloss") ok("sed -i 's|\"ascend910b/nll_loss|\"ascend910b/bin/nll_loss|' real/*/*/*.json");
+  if (name == "nllloss")
+    ok("sed -i 's|\"ascend910b/nll_loss|\"ascend910b/bin/nll_loss|' real/*/*/*.json");
   ok(format("diff -r real $SOURCE/../shared/data/index/{}", name));
 }
 
 TEST_CASE_METHOD(Kernels, "index: every key is copied, translated or dropped as CANN does") {
-  add("ascend910b/my_op", "MyOp" + kHash, R"("filePath": "stale", "coreType": "MIX", "taskRation": "tilingKey")",
+  add("ascend910b/my_op", "MyOp" + kHash,
+      R"("filePath": "stale", "coreType": "MIX", "taskRation": "tilingKey")",
       R"("optionalOutputMode": "o", "deterministic": null, "attrs": [{"name": "é😀", "mode": null, "value": [1e15, 1e16, 1.50, -0, 1e-5, Infinity]}],)"
       R"("inputs": [null, [{"name": "x", "dtype_match_mode": "DtypeByte", "format_match_mode": "FormatDefault"}, {}],)"
       R"({"index": 1, "format_match_mode": "Other"}], "simplifiedKey": "k", "int64Mode": false)");
   ok(kIndex);
-  CHECK(ok("tr -d ' \\n' < ascend910b/my_op.json") ==
-        R"({"binList":[{"int64Mode":false,"simplifiedKey":"k","staticKey":null,"inputs":[null,[{"name":"x",)"
-        R"("dtype_match_mode":"DtypeByte","format_match_mode":"FormatDefault"},{}],{"index":1,"format_match_mode":"Other"}],)"
-        R"("outputs":null,"attrs":[{"name":"\u00e9\ud83d\ude00","mode":null,"value":[1000000000000000.0,1e+16,1.5,0,1e-05,Infinity]}],)"
-        R"("optionalOutputMode":"o","binInfo":{"jsonFilePath":"ascend910b/my_op/MyOp)" + kHash + R"(.json"}}]})");
-  CHECK(ok("tr -d ' \\n' < ascend910b/binary_info_config.json") ==
-        R"({"MyOp":{"dynamicRankSupport":true,"optionalOutputMode":"o","params":{"inputs":[[{"name":"x","dtypeMode":"bit",)"
-        R"("formatMode":"nd_agnostic"}],{"index":1,"formatMode":"Other"}],"outputs":null,"attrs":[{"name":"\u00e9\ud83d\ude00"}]},)"
-        R"("binaryList":[{"coreType":0,"simplifiedKey":"k","multiKernelType":1,"binPath":"ascend910b/my_op/MyOp)" +
-            kHash + R"(.o","jsonPath":"ascend910b/my_op/MyOp)" + kHash + R"(.json"}]}})");
+  CHECK(
+      ok("tr -d ' \\n' < ascend910b/my_op.json") ==
+      R"({"binList":[{"int64Mode":false,"simplifiedKey":"k","staticKey":null,"inputs":[null,[{"name":"x",)"
+      R"("dtype_match_mode":"DtypeByte","format_match_mode":"FormatDefault"},{}],{"index":1,"format_match_mode":"Other"}],)"
+      R"("outputs":null,"attrs":[{"name":"\u00e9\ud83d\ude00","mode":null,"value":[1000000000000000.0,1e+16,1.5,0,1e-05,Infinity]}],)"
+      R"("optionalOutputMode":"o","binInfo":{"jsonFilePath":"ascend910b/my_op/MyOp)" +
+          kHash + R"(.json"}}]})");
+  CHECK(
+      ok("tr -d ' \\n' < ascend910b/binary_info_config.json") ==
+      R"({"MyOp":{"dynamicRankSupport":true,"optionalOutputMode":"o","params":{"inputs":[[{"name":"x","dtypeMode":"bit",)"
+      R"("formatMode":"nd_agnostic"}],{"index":1,"formatMode":"Other"}],"outputs":null,"attrs":[{"name":"\u00e9\ud83d\ude00"}]},)"
+      R"("binaryList":[{"coreType":0,"simplifiedKey":"k","multiKernelType":1,"binPath":"ascend910b/my_op/MyOp)" +
+          kHash + R"(.o","jsonPath":"ascend910b/my_op/MyOp)" + kHash + R"(.json"}]}})");
   CHECK_THAT(read("ascend910b/my_op/MyOp" + kHash + ".json"),
-             Contains("\".o\",\n \"filePath\": \"ascend910b/my_op/MyOp" + kHash + ".json\",\n \"coreType\""));
+             Contains("\".o\",\n \"filePath\": \"ascend910b/my_op/MyOp" + kHash +
+                      ".json\",\n \"coreType\""));
 }
 
 TEST_CASE_METHOD(Kernels, "index: op types with underscores, digits and runs of capitals") {
-  for (const std::string type : {"My_Op", "Conv3D_v2", "NLLLoss"}) add("ascend910b/" + type, type + kHash + "_high_performance");
+  for (const std::string type : {"My_Op", "Conv3D_v2", "NLLLoss"})
+    add("ascend910b/" + type, type + kHash + "_high_performance");
   ok(kIndex);
   for (const char* type : {"My_Op", "Conv3D_v2", "NLLLoss"}) {
-    CHECK(json("ascend910b/binary_info_config.json")[format("/{}/binaryList/0/coreType", type)] == "1");
+    CHECK(json("ascend910b/binary_info_config.json")[format("/{}/binaryList/0/coreType", type)] ==
+          "1");
   }
 }
 
@@ -71,11 +85,13 @@ TEST_CASE_METHOD(Kernels, "index: a missing or unknown coreType is refused, exce
 TEST_CASE_METHOD(Kernels, "index: an empty op folder and broken JSON are refused") {
   add("ascend910b/op", "Op" + kHash);
   ok("mkdir ascend910b/failed");
-  for (const char* flag : {"", " --skip-error", " --skip-error="}) refuses(kIndex + flag, {"ascend910b/failed", "empty"});
+  for (const char* flag : {"", " --skip-error", " --skip-error="})
+    refuses(kIndex + flag, {"ascend910b/failed", "empty"});
   CHECK_THAT(ok(kIndex + " --skip-error ON"), Contains("warning: ascend910b/failed"));
   ok("rmdir ascend910b/failed");
   write("ascend910b/op/cut.json", "{\"binFileName\": ");
-  add("ascend910b/op", "Odd" + kHash, R"("coreType": "MIX")", R"("simplifiedKey": "k", "inputs": 3)");
+  add("ascend910b/op", "Odd" + kHash, R"("coreType": "MIX")",
+      R"("simplifiedKey": "k", "inputs": 3)");
   refuses(kIndex + " -o new", {"cut.json", "cut short", "Odd" + kHash, "not a list"});
 }
 
@@ -91,7 +107,10 @@ TEST_CASE_METHOD(Kernels, "index: a rerun writes nothing, and a removed op leave
   CHECK(stamps("ascend910b") == before);
 
   add("ascend910b/two", "Two" + kHash);
-  ok(kIndex + " && rm -r ascend910b/two && echo damaged > ascend910b/one.json && touch ascend910b/one/.opkg-tmp-1-1 && " + kIndex);
+  ok(kIndex +
+     " && rm -r ascend910b/two && echo damaged > ascend910b/one.json && touch "
+     "ascend910b/one/.opkg-tmp-1-1 && " +
+     kIndex);
   require_same(files("ascend910b"), clean);
 }
 
@@ -99,7 +118,9 @@ TEST_CASE_METHOD(Kernels, "index: the ranges, and --skip-binary-info-config") {
   add("ascend910b/op", "Op" + kHash, R"("coreType": "AiCore")", "");
   add("ascend910b/op", "Op" + kHash + "_relocatable");
   const std::string untouched = stamps("ascend910b");
-  const auto written = [&](const std::string& flags) { return ok(format("rm -rf out && {} -q -o out {} && ls -A out | xargs", kIndex, flags)); };
+  const auto written = [&](const std::string& flags) {
+    return ok(format("rm -rf out && {} -q -o out {} && ls -A out | xargs", kIndex, flags));
+  };
   CHECK(written("--op-range relocatable") == "relocatable_kernel_info_config.json\n");
   CHECK(stamps("ascend910b") == untouched);
   CHECK(written("--op-range normal") == "binary_info_config.json op.json\n");
@@ -114,7 +135,8 @@ TEST_CASE_METHOD(Kernels, "index: the ranges, and --skip-binary-info-config") {
 TEST_CASE_METHOD(Kernels, "index: filePath starts at the SoC's own folder") {
   add("ascend910b/build/ascend910b/bin/op", "Op" + kHash);
   ok("cd ascend910b/build/ascend910b && chmod 640 bin/op/* && opkg index -p bin/ -s ascend910b");
-  CHECK(json("ascend910b/build/ascend910b/bin/op/*")["/filePath"] == "ascend910b/bin/op/Op" + kHash + ".json");
+  CHECK(json("ascend910b/build/ascend910b/bin/op/*")["/filePath"] ==
+        "ascend910b/bin/op/Op" + kHash + ".json");
   CHECK(ok("stat -c %a ascend910b/build/ascend910b/bin/op/*") == "640\n");
 }
 

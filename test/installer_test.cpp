@@ -16,7 +16,9 @@ struct Installer : WithTree {
        "for applet in $(busybox --list); do ln -s $(command -v busybox) applets/$applet; done");
   }
   void use_each_shell() { shell = GENERATE("dash", "env PATH=$PWD/applets sh"); }
-  std::string in_opp(const std::string& flags = "") const { return format("ASCEND_OPP_PATH=$PWD/opp {} x.run {}", shell, flags); }
+  std::string in_opp(const std::string& flags = "") const {
+    return format("ASCEND_OPP_PATH=$PWD/opp {} x.run {}", shell, flags);
+  }
   void require_installed(const std::string& home = kHome) const {
     ok(format("opkg diff x.run {0} && opkg verify --strict {0}", home));
     CHECK(ok(format("find {}/.. -maxdepth 1 -name '.opkg*'", home)).empty());
@@ -30,23 +32,28 @@ TEST_CASE_METHOD(Installer, "bundle: a build tree's host files go where an insta
   std::erase_if(files, [&](const auto& file) { return tree.embedded().contains(file.first); });
   const std::string library = files.at("op_api/lib/libcust_opapi.so");
   const std::string tiling = format("lib/linux/{}/libcust_opmaster_rt2.0.so", kHostCpu);
-  require_same(files, {{"op_api/lib/libcust_opapi.so", library},
-                       {"op_api/include/aclnn_add_custom.h", "// API\n"},
-                       {"op_proto/inc/op_proto.h", "// prototypes\n"},
-                       {format("op_proto/lib/linux/{}/libcust_opsproto_rt2.0.so", kHostCpu), library},
-                       {kTbe + "/op_tiling/" + tiling, library},
-                       {kTbe + "/op_tiling/liboptiling.so", "-> " + tiling},
-                       {"version.info", "custom_opp_compiler_version=7.7.0.1.238\n"}});
+  require_same(files,
+               {{"op_api/lib/libcust_opapi.so", library},
+                {"op_api/include/aclnn_add_custom.h", "// API\n"},
+                {"op_proto/inc/op_proto.h", "// prototypes\n"},
+                {format("op_proto/lib/linux/{}/libcust_opsproto_rt2.0.so", kHostCpu), library},
+                {kTbe + "/op_tiling/" + tiling, library},
+                {kTbe + "/op_tiling/liboptiling.so", "-> " + tiling},
+                {"version.info", "custom_opp_compiler_version=7.7.0.1.238\n"}});
   // CMake's own way to clear a RUNPATH gives the same bytes.
   write("clear.cmake", "file(RPATH_REMOVE FILE by_cmake.so)");
-  CHECK_THAT(ok("cp tree/op_host/libcust_opapi.so by_cmake.so && readelf -d by_cmake.so"), Contains("RUNPATH"));
+  CHECK_THAT(ok("cp tree/op_host/libcust_opapi.so by_cmake.so && readelf -d by_cmake.so"),
+             Contains("RUNPATH"));
   ok("cmake -P clear.cmake && cmp by_cmake.so extracted/customize/op_api/lib/libcust_opapi.so");
 }
 
-TEST_CASE_METHOD(Installer, "bundle: the same input gives the same bytes, and a broken one nothing") {
+TEST_CASE_METHOD(Installer,
+                 "bundle: the same input gives the same bytes, and a broken one nothing") {
   tree.op("Mul", k910b, 5, std::string(400'000, 'x'));
-  ok("opkg bundle tree -o a.run -j 1 && cp -r tree copy && find copy -exec touch -hd 2001-02-03 {} +\n"
-     "(umask 077 && TZ=Asia/Tokyo opkg bundle copy -o b.run -j 5) && cmp a.run b.run && opkg bundle a.run -o c.run && cmp a.run c.run");
+  ok("opkg bundle tree -o a.run -j 1 && cp -r tree copy && find copy -exec touch -hd 2001-02-03 {} "
+     "+\n"
+     "(umask 077 && TZ=Asia/Tokyo opkg bundle copy -o b.run -j 5) && cmp a.run b.run && opkg "
+     "bundle a.run -o c.run && cmp a.run c.run");
   refuses("ulimit -f 8; opkg bundle tree -o a.run", {"a.run", "File too large"});
   refuses("opkg bundle a.run -o a.run", {"it is an input"});
   ok("rm " + tree.kernel("Mul", ".o"));
@@ -67,7 +74,8 @@ TEST_CASE_METHOD(Installer, "install: an upgrade drops old kernels, and leaves o
   CHECK(ok("find " + kHome + " ! -type l -printf '%m\\n' | sort -u") == "755\n");
 }
 
-TEST_CASE_METHOD(Installer, "install: config.ini has our vendor once and first, and keeps the others") {
+TEST_CASE_METHOD(Installer,
+                 "install: config.ini has our vendor once and first, and keeps the others") {
   use_each_shell();
   const auto [before, others] = GENERATE(table<std::string, std::string>({
       {"", ""},
@@ -76,7 +84,8 @@ TEST_CASE_METHOD(Installer, "install: config.ini has our vendor once and first, 
   }));
   if (!before.empty()) write("opp/vendors/config.ini", before);
   ok(in_opp() + " && " + in_opp());
-  CHECK(read("opp/vendors/config.ini") == format("load_priority=customize{}{}\n", others.empty() ? "" : ",", others));
+  CHECK(read("opp/vendors/config.ini") ==
+        format("load_priority=customize{}{}\n", others.empty() ? "" : ",", others));
   ok(in_opp("--uninstall"));
   CHECK(ok("ls -A opp/vendors") == "config.ini\n");
   CHECK(read("opp/vendors/config.ini") == format("load_priority={}\n", others));
@@ -87,10 +96,16 @@ TEST_CASE_METHOD(Installer, "install: a path with spaces, quotes and $ works whe
   const std::string target = path("my $HOME `id` \"q\" 'ops' \\n");
   write("target", target);
   ok(shell + " x.run --install-path=\"$(cat target)\"");
-  const std::string source = "source \"$(cat target)/vendors/customize/bin/set_env.bash\"; printenv ASCEND_CUSTOM_OPP_PATH LD_LIBRARY_PATH";
-  CHECK(ok("set -u; " + source) == format("{0}/vendors/customize\n{0}/vendors/customize/op_api/lib\n", target));
-  CHECK(ok("ASCEND_CUSTOM_OPP_PATH=/a LD_LIBRARY_PATH=/b; " + source) == format("{0}/vendors/customize:/a\n{0}/vendors/customize/op_api/lib:/b\n", target));
-  ok(shell + " \"$(cat target)/vendors/customize/scripts/uninstall.sh\" && rmdir \"$(cat target)/vendors\"");
+  const std::string source =
+      "source \"$(cat target)/vendors/customize/bin/set_env.bash\"; printenv "
+      "ASCEND_CUSTOM_OPP_PATH LD_LIBRARY_PATH";
+  CHECK(ok("set -u; " + source) ==
+        format("{0}/vendors/customize\n{0}/vendors/customize/op_api/lib\n", target));
+  CHECK(ok("ASCEND_CUSTOM_OPP_PATH=/a LD_LIBRARY_PATH=/b; " + source) ==
+        format("{0}/vendors/customize:/a\n{0}/vendors/customize/op_api/lib:/b\n", target));
+  ok(shell +
+     " \"$(cat target)/vendors/customize/scripts/uninstall.sh\" && rmdir \"$(cat "
+     "target)/vendors\"");
 }
 
 TEST_CASE_METHOD(Installer, "install: the target is chosen as CANN does, or refused") {
@@ -107,14 +122,16 @@ TEST_CASE_METHOD(Installer, "install: the target is chosen as CANN does, or refu
   CHECK_FALSE(exists("opp"));
 
   ok(shell + " x.run --install-path=$PWD/opp && touch " + kHome + "/stale");
-  ok("source " + kHome + "/bin/set_env.bash && source " + kHome + "/bin/set_env.bash && " + shell + " x.run");
+  ok("source " + kHome + "/bin/set_env.bash && source " + kHome + "/bin/set_env.bash && " + shell +
+     " x.run");
   require_installed();
   CHECK(exists(kHome + "/bin/set_env.bash"));
 }
 
 TEST_CASE_METHOD(Installer, "install: --list, --check, --noexec, --extract and --force") {
   use_each_shell();
-  refuses(in_opp("--list"), {"./packages/vendors/customize/" + vendor_kernel("AddCustom", ".o")}, 0);
+  refuses(in_opp("--list"), {"./packages/vendors/customize/" + vendor_kernel("AddCustom", ".o")},
+          0);
   refuses(in_opp("--check"), {"intact"}, 0);
   refuses(in_opp("--noexec"), {}, 0);
   refuses(in_opp("--help"), {"--install-for-all"}, 0);
@@ -153,7 +170,8 @@ TEST_CASE_METHOD(Installer, "install: after any failure the old install still wo
   ok("chmod +x broken/mv");
   refuses("PATH=$PWD/broken:$PATH ASCEND_OPP_PATH=$PWD/opp dash x.run", {"config.ini"});
 
-  ok("cp x.run good.run && printf XXXX | dd of=x.run bs=1 seek=$(($(stat -c %s x.run) - 300)) conv=notrunc status=none");
+  ok("cp x.run good.run && printf XXXX | dd of=x.run bs=1 seek=$(($(stat -c %s x.run) - 300)) "
+     "conv=notrunc status=none");
   refuses(in_opp(), {"damaged"});
   refuses(in_opp("--check"), {"damaged"});
 
@@ -163,13 +181,17 @@ TEST_CASE_METHOD(Installer, "install: after any failure the old install still wo
   ok("opkg verify --strict " + kHome);
 }
 
-TEST_CASE_METHOD(Installer, "install: a staging folder's own script is kept, unless the vendor is renamed") {
+TEST_CASE_METHOD(Installer,
+                 "install: a staging folder's own script is kept, unless the vendor is renamed") {
   use_each_shell();
   ok("sh x.run --extract=stage -q && rm stage/uninstall.sh");
-  write("stage/install.sh", "#!/bin/sh\nvendor_name=customize\necho \"own: $* $(ls packages/vendors) $(cat help.info)\"; exit 3\n");
+  write("stage/install.sh",
+        "#!/bin/sh\nvendor_name=customize\necho \"own: $* $(ls packages/vendors) $(cat "
+        "help.info)\"; exit 3\n");
   write("stage/help.info", "help");
   ok("opkg bundle stage -o kept.run && opkg bundle kept.run -o x.run && mkdir temp");
-  refuses("TMPDIR=$PWD/temp " + in_opp("--quiet --their-flag"), {"own: --quiet --their-flag customize help"}, 3);
+  refuses("TMPDIR=$PWD/temp " + in_opp("--quiet --their-flag"),
+          {"own: --quiet --their-flag customize help"}, 3);
   refuses("TMPDIR=/proc " + in_opp(), {"own:"}, 3);
 
   ok("opkg bundle kept.run -n acme -o x.run && " + in_opp());

@@ -19,17 +19,21 @@ uint64_t size_of(const Sandbox& box, const std::string& path) { return box.read(
 TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file back") {
   const std::string cpu = GENERATE("x86_64", "aarch64");
   const bool several_socs = GENERATE(false, true);
-  if (several_socs) tree.op("AddCustom", k310p, 2).source("__init__.py", "").source("same.py", "# AddCustom\n");
+  if (several_socs)
+    tree.op("AddCustom", k310p, 2).source("__init__.py", "").source("same.py", "# AddCustom\n");
   write("ge.cpp", kGeTable);
-  ok(format("opkg pack tree -o out -p {0} && {0}-linux-gnu-g++ {1} -O2 -I out -c ge.cpp out/*.cpp", cpu, kCannFlags));
+  ok(format("opkg pack tree -o out -p {0} && {0}-linux-gnu-g++ {1} -O2 -I out -c ge.cpp out/*.cpp",
+            cpu, kCannFlags));
   for (const char* linker : {"bfd", "gold", "lld", "mold"}) {
     INFO(cpu << " " << linker);
-    link_library(*this, "ge.o custom_op_registry_V2.o out/libopregistry.a", "lib.so", {.cpu = cpu, .linker = linker, .flags = "-s -Wl,--gc-sections"});
+    link_library(*this, "ge.o custom_op_registry_V2.o out/libopregistry.a", "lib.so",
+                 {.cpu = cpu, .linker = linker, .flags = "-s -Wl,--gc-sections"});
     const Files loaded = load(*this, "lib.so", cpu);
     require_same(below(loaded, "customize"), tree.embedded());
     require_same(below(loaded, "ge/customize"), tree.embedded());
     require_same(extracted(*this, "lib.so"), tree.embedded());
-    CHECK(JsonReport(*this, "opkg list lib.so --json").each("/packages", "platform") == Strings{cpu});
+    CHECK(JsonReport(*this, "opkg list lib.so --json").each("/packages", "platform") ==
+          Strings{cpu});
     CHECK_THAT(ok("readelf -lW lib.so | grep GNU_STACK"), Contains(" RW ") && !Contains("RWE"));
     CHECK_THAT(ok("readelf --dyn-syms -W lib.so"), !Contains("opkg_") && !Contains("_binary_"));
   }
@@ -47,46 +51,57 @@ TEST_CASE_METHOD(WithTree, "linking: optimizers keep the package readable") {
   const std::string input = GENERATE("out/custom_op_registry_V2.cpp", "-I out ge.cpp");
   write("ge.cpp", kGeTable);
   ok("opkg pack tree -o out");
-  link_library(*this, input + " out/libopregistry.a", "lib.so",
-               {.compiler = compiler, .flags = flags + " -s -Wl,--gc-sections" + (linker.empty() ? "" : " -fuse-ld=" + linker)});
+  link_library(
+      *this, input + " out/libopregistry.a", "lib.so",
+      {.compiler = compiler,
+       .flags = flags + " -s -Wl,--gc-sections" + (linker.empty() ? "" : " -fuse-ld=" + linker)});
   ok("llvm-strip-19 --strip-sections lib.so");
   require_same(extracted(*this, "lib.so"), tree.embedded());
-  require_same(below(load(*this, "lib.so"), input.ends_with("ge.cpp") ? "ge/customize" : "customize"), tree.embedded());
+  require_same(
+      below(load(*this, "lib.so"), input.ends_with("ge.cpp") ? "ge/customize" : "customize"),
+      tree.embedded());
 }
 
 TEST_CASE_METHOD(WithTree, "linking: any valid vendor name compiles") {
   const std::string vendor = GENERATE("3d_ops", "linux", "int", "and", "_x");
   ok("opkg pack tree -o out -n " + vendor);
   link_library(*this, registry_of("out"), "lib.so", {.flags = "-std=gnu++11"});
-  CHECK_THAT(ok(format("$FIXTURES/loader-{} loaded lib.so", kHostCpu)), Contains("loaded " + vendor + " "));
+  CHECK_THAT(ok(format("$FIXTURES/loader-{} loaded lib.so", kHostCpu)),
+             Contains("loaded " + vendor + " "));
   require_same(files("loaded/" + vendor), tree.embedded(vendor));
 }
 
 TEST_CASE_METHOD(WithTree, "linking: objcopy's names are there, unless two paths share one") {
   tree.source("p-q.py", "one").source("p_q.py", "two");
   write("main.cpp",
-        "#include <cstdio>\n#define NAME(end) _binary_customize_op_impl_ai_core_tbe_customize_impl_dynamic_add_custom_py_##end\n"
+        "#include <cstdio>\n#define NAME(end) "
+        "_binary_customize_op_impl_ai_core_tbe_customize_impl_dynamic_add_custom_py_##end\n"
         "extern const char NAME(start)[], NAME(end)[];\n"
         "int main() { fwrite(NAME(start), 1, NAME(end) - NAME(start), stdout); }\n");
-  CHECK(ok("opkg pack tree -o out -q && g++ main.cpp out/libopregistry.a && ./a.out") == "# AddCustom\n");
-  CHECK_THAT(ok("nm -s out/libopregistry.a"), Contains("add_custom_py_size") && !Contains("dynamic_p_q_py"));
+  CHECK(ok("opkg pack tree -o out -q && g++ main.cpp out/libopregistry.a && ./a.out") ==
+        "# AddCustom\n");
+  CHECK_THAT(ok("nm -s out/libopregistry.a"),
+             Contains("add_custom_py_size") && !Contains("dynamic_p_q_py"));
 }
 
-TEST_CASE_METHOD(WithTree, "archive: LLVM and ar read it, and its index names each member's symbols") {
+TEST_CASE_METHOD(WithTree,
+                 "archive: LLVM and ar read it, and its index names each member's symbols") {
   ok("opkg pack tree -o out && cp out/libopregistry.a again.a && ranlib again.a");
   const auto index_of = [&](const std::string& path) {
     const std::string bytes = read(path);
     const auto archive = llvm::cantFail(llvm::object::Archive::create({bytes, path}));
     std::set<std::string> pairs;
     for (const auto& symbol : archive->symbols()) {
-      pairs.insert(symbol.getName().str() + " in " + llvm::cantFail(llvm::cantFail(symbol.getMember()).getName()).str());
+      pairs.insert(symbol.getName().str() + " in " +
+                   llvm::cantFail(llvm::cantFail(symbol.getMember()).getName()).str());
     }
     return pairs;
   };
   CHECK(index_of("out/libopregistry.a").size() == (4 * tree.embedded().size()) + 1);
   CHECK(index_of("out/libopregistry.a") == index_of("again.a"));
   require_same(extracted(*this, "again.a"), tree.embedded());
-  CHECK_THAT(ok("ar x again.a && readelf -SW reg_customize.*.add_custom_py.o"), Contains(".rodata") && !Contains(" .data"));
+  CHECK_THAT(ok("ar x again.a && readelf -SW reg_customize.*.add_custom_py.o"),
+             Contains(".rodata") && !Contains(" .data"));
 }
 
 TEST_CASE_METHOD(Sandbox, "linking: both archives together hold each kernel once") {
@@ -95,14 +110,16 @@ TEST_CASE_METHOD(Sandbox, "linking: both archives together hold each kernel once
   ok("opkg pack tree -o out && opkg kernels tree/op_kernel/binary -o out -l ON");
   ok(format("g++ {} -O2 -I out -c host.cpp out/*.cpp", kCannFlags));
   for (const char* linker : {"bfd", "gold", "lld", "mold"}) {
-    for (const char* archives : {"out/libopregistry.a out/libkernels.a", "out/libkernels.a out/libopregistry.a"}) {
+    for (const char* archives :
+         {"out/libopregistry.a out/libkernels.a", "out/libkernels.a out/libopregistry.a"}) {
       INFO(linker << " " << archives);
-      link_library(*this, format("host.o custom_op_registry_V2.o {}", archives), "lib.so", {.linker = linker, .flags = "-s"});
+      link_library(*this, format("host.o custom_op_registry_V2.o {}", archives), "lib.so",
+                   {.linker = linker, .flags = "-s"});
       CHECK(size_of(*this, "lib.so") < 8 * 200'000 * 11 / 10);
     }
   }
-  CHECK(ok("mkdir x && cd x && ar x ../out/libkernels.a && ar x ../out/libopregistry.a && ls | wc -l") ==
-        ok("{ ar t out/libkernels.a; ar t out/libopregistry.a; } | wc -l"));
+  CHECK(ok("mkdir x && cd x && ar x ../out/libkernels.a && ar x ../out/libopregistry.a && ls | wc "
+           "-l") == ok("{ ar t out/libkernels.a; ar t out/libopregistry.a; } | wc -l"));
   ok("ar qcs both.a x/*.o && opkg diff both.a out/libopregistry.a");
 }
 
@@ -118,7 +135,8 @@ TEST_CASE_METHOD(WithTree, "linking: two vendors with equal file names keep thei
     require_same(below(loaded, "first"), tree.embedded("first"));
     require_same(below(loaded, "second"), other.embedded("second"));
   }
-  CHECK(JsonReport(*this, "opkg list both.so --json").each("/packages", "vendor") == Strings{"first", "second"});
+  CHECK(JsonReport(*this, "opkg list both.so --json").each("/packages", "vendor") ==
+        Strings{"first", "second"});
   require_same(extracted(*this, "both.so", "second"), other.embedded("second"));
   refuses("opkg pack both.so -o out", {"first, second", "-n"});
   ok("opkg pack both.so -o out -n second && cmp out/libopregistry.a b/libopregistry.a");
@@ -130,7 +148,8 @@ TEST_CASE_METHOD(WithTree, "binary: it is static, and starts no other program") 
     return;
   }
   CHECK_THAT(ok("file -L $BUILD/bin/opkg"), Contains("statically linked"));
-  for (const char* job : {"pack tree -o out -c base", "kernels tree -o out", "bundle tree -o x.run", "verify x.run", "extract x.run -o x"}) {
+  for (const char* job : {"pack tree -o out -c base", "kernels tree -o out", "bundle tree -o x.run",
+                          "verify x.run", "extract x.run -o x"}) {
     ok(format("strace -f -qq -e trace=execve,execveat -o calls opkg {}", job));
     CHECK(ok("grep -c execve calls") == "1\n");
   }

@@ -5,13 +5,18 @@ namespace test {
 namespace {
 
 struct Loose : Sandbox {
-  void ascend(const std::string& path, const Strings& functions) const { write(path, synthetic::kernel_object("code", functions, k910b)); }
+  void ascend(const std::string& path, const Strings& functions) const {
+    write(path, synthetic::kernel_object("code", functions, k910b));
+  }
   JsonReport sidecar(const std::string& name) const { return {*this, "cat k/" + name + ".json"}; }
-  std::string sha256(const std::string& path) const { return ok("sha256sum " + path).substr(0, 64); }
+  std::string sha256(const std::string& path) const {
+    return ok("sha256sum " + path).substr(0, 64);
+  }
 
   void require_change_is_caught(const std::string& kernel) const {
     ok("opkg verify k --strict && opkg verify --strict " + kernel + " && echo >> " + kernel);
-    CHECK(JsonReport(*this, "opkg verify k --strict --json", 1).finding_ids() == Strings{"sha256-mismatch"});
+    CHECK(JsonReport(*this, "opkg verify k --strict --json", 1).finding_ids() ==
+          Strings{"sha256-mismatch"});
     ok("opkg meta " + kernel + " && opkg verify k --strict");
   }
 };
@@ -22,8 +27,12 @@ TEST_CASE_METHOD(Loose, "meta: an Ascend kernel") {
   ascend("k/add.o", {"add__kernel0"});
   write("k/addwk.json", R"({"workspace": {"num": 1, "size": [64]}})");
   ok("opkg meta k/add.o --block-dim 8");
-  CHECK(sidecar("add")[""] == format(R"({{"binFileName":"add","binFileSuffix":".o","blockDim":8,"kernelName":"add__kernel0",)"
-                                     R"("magic":"RT_DEV_BINARY_MAGIC_ELF","sha256":"{}","workspace":{{"num":1,"size":[64]}}}})", sha256("k/add.o")));
+  CHECK(
+      sidecar("add")[""] ==
+      format(
+          R"({{"binFileName":"add","binFileSuffix":".o","blockDim":8,"kernelName":"add__kernel0",)"
+          R"("magic":"RT_DEV_BINARY_MAGIC_ELF","sha256":"{}","workspace":{{"num":1,"size":[64]}}}})",
+          sha256("k/add.o")));
   ok("opkg meta k/add.o --workspace 1,2 --kernel-name mine");
   CHECK(sidecar("add")["/workspace"] == R"({"num":2,"size":[1,2]})");
   CHECK(sidecar("add")["/kernelName"] == "mine");
@@ -46,26 +55,39 @@ TEST_CASE_METHOD(Loose, "meta: the entry's name comes from the file") {
 
 TEST_CASE_METHOD(Loose, "meta: a refresh keeps the keys that it does not own") {
   ascend("k/add.o", {"add_0"});
-  write("k/add.json", "\xEF\xBB\xBF{\"magic\": \"RT_DEV_BINARY_MAGIC_ELF_AIVEC\",\r\n\"blockDim\": -1, \"sha256\": \"old\", \"mine\": [1.5]}");
+  write("k/add.json",
+        "\xEF\xBB\xBF{\"magic\": \"RT_DEV_BINARY_MAGIC_ELF_AIVEC\",\r\n\"blockDim\": -1, "
+        "\"sha256\": \"old\", \"mine\": [1.5]}");
   ok("opkg meta k/add.o");
   const JsonReport json = sidecar("add");
-  CHECK(json["/magic"] + json["/blockDim"] + json["/mine"] == "RT_DEV_BINARY_MAGIC_ELF_AIVEC-1[1.5]");
+  CHECK(json["/magic"] + json["/blockDim"] + json["/mine"] ==
+        "RT_DEV_BINARY_MAGIC_ELF_AIVEC-1[1.5]");
   CHECK(json["/sha256"] == sha256("k/add.o"));
   refuses("opkg meta k/add.o", {"up to date"}, 0);
 }
 
 TEST_CASE_METHOD(Loose, "meta: a CUDA kernel") {
-  write("k/add.ptx", "// .entry not_this\r\n.version 7.0\r\n.target sm_70\r\n/* .entry nor_this */\r\n.visible .entry fused$add(\r\n) {}\r\n");
+  write("k/add.ptx",
+        "// .entry not_this\r\n.version 7.0\r\n.target sm_70\r\n/* .entry nor_this */\r\n.visible "
+        ".entry fused$add(\r\n) {}\r\n");
   ok("opkg meta k/add.ptx --grid 4,2 --block 256");
-  CHECK(sidecar("add")[""] == format(R"({{"blockIdx.x":4,"blockIdx.y":2,"blockIdx.z":1,"kernelName":"fused$add","sha256":"{}",)"
-                                     R"("threadIdx.x":256,"threadIdx.y":1,"threadIdx.z":1}})", sha256("k/add.ptx")));
+  CHECK(
+      sidecar("add")[""] ==
+      format(
+          R"({{"blockIdx.x":4,"blockIdx.y":2,"blockIdx.z":1,"kernelName":"fused$add","sha256":"{}",)"
+          R"("threadIdx.x":256,"threadIdx.y":1,"threadIdx.z":1}})",
+          sha256("k/add.ptx")));
   require_change_is_caught("k/add.ptx");
 }
 
 TEST_CASE_METHOD(Loose, "meta: a CPU kernel") {
   write("add.cpp", "extern \"C\" void add_kernel() {}\nextern \"C\" void helper() {}\n");
-  ok("mkdir k && g++ -fPIC -c add.cpp -o k/add.o && g++ -shared -s k/add.o -o k/add.so && opkg meta k/add.o k/add.so");
-  CHECK(sidecar("add")[""] == format(R"({{"kernelName":"add_kernel","objSha256":"{}","sha256":"{}","threadNumber":"null"}})", sha256("k/add.o"), sha256("k/add.so")));
+  ok("mkdir k && g++ -fPIC -c add.cpp -o k/add.o && g++ -shared -s k/add.o -o k/add.so && opkg "
+     "meta k/add.o k/add.so");
+  CHECK(sidecar("add")[""] ==
+        format(
+            R"({{"kernelName":"add_kernel","objSha256":"{}","sha256":"{}","threadNumber":"null"}})",
+            sha256("k/add.o"), sha256("k/add.so")));
   require_change_is_caught(GENERATE("k/add.o", "k/add.so"));
 }
 

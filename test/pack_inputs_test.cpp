@@ -4,7 +4,9 @@
 namespace test {
 
 TEST_CASE_METHOD(WithTree, "pack: SoCs whose kernels share names keep their own bytes") {
-  tree.op("AddCustom", k310p, 2).op("AddCustom", "ascend910_93", 2).op("AddCustom", "futuresoc9", 2);
+  tree.op("AddCustom", k310p, 2)
+      .op("AddCustom", "ascend910_93", 2)
+      .op("AddCustom", "futuresoc9", 2);
   ok("opkg pack tree -o deep/new/out");
   require_same(link_and_load(*this, "deep/new/out"), tree.embedded());
 }
@@ -20,9 +22,25 @@ TEST_CASE_METHOD(WithTree, "pack: -u takes whole SoC names, and -c stages only t
 }
 
 TEST_CASE_METHOD(WithTree, "pack: any name comes back exactly") {
-  const Strings names = {"p-q.py", "p_q.py", "p.q.py", "a b.h", "q\"uote.h", "back\\slash.h", "$HOME.h", "what?\?/x.h",
-                         "end*/x.h", "@vendor@.h", "@rows@.h", "{0}.h", "算子.py", "new\nline.h", "\xff\xfe.h", "%s.h",
-                         "sub/deep/util.hpp", "no_suffix", std::string(237, 'n') + ".py"};
+  const Strings names = {"p-q.py",
+                         "p_q.py",
+                         "p.q.py",
+                         "a b.h",
+                         "q\"uote.h",
+                         "back\\slash.h",
+                         "$HOME.h",
+                         "what?\?/x.h",
+                         "end*/x.h",
+                         "@vendor@.h",
+                         "@rows@.h",
+                         "{0}.h",
+                         "算子.py",
+                         "new\nline.h",
+                         "\xff\xfe.h",
+                         "%s.h",
+                         "sub/deep/util.hpp",
+                         "no_suffix",
+                         std::string(237, 'n') + ".py"};
   for (const std::string& name : names) tree.source(name, "content of " + name);
   tree.source("__init__.py", "");
   ok("opkg pack tree -o out -c base");
@@ -33,16 +51,26 @@ TEST_CASE_METHOD(WithTree, "pack: any name comes back exactly") {
 }
 
 TEST_CASE_METHOD(WithTree, "pack: litter is skipped and counted") {
-  const Strings litter = {"dynamic/Makefile", "dynamic/CMakeFiles/x.o", "dynamic/cmake_install.cmake", "dynamic/__pycache__/a.pyc",
-                          "ascend910b/.DS_Store", "ascend910b/add_custom/._x.json", "dynamic/add_custom.py~", "dynamic/.a.py.swp",
-                          "dynamic/#a.py#", "config/ascend910b/add_custom.json.bak", "CMakeFiles/a/b.json"};
+  const Strings litter = {"dynamic/Makefile",
+                          "dynamic/CMakeFiles/x.o",
+                          "dynamic/cmake_install.cmake",
+                          "dynamic/__pycache__/a.pyc",
+                          "ascend910b/.DS_Store",
+                          "ascend910b/add_custom/._x.json",
+                          "dynamic/add_custom.py~",
+                          "dynamic/.a.py.swp",
+                          "dynamic/#a.py#",
+                          "config/ascend910b/add_custom.json.bak",
+                          "CMakeFiles/a/b.json"};
   for (const std::string& name : litter) write(tree.binary() + "/" + name, "junk");
   write(tree.binary() + "/dynamic/notes.txt", "notes");
-  CHECK_THAT(ok("opkg pack tree -o out"), Contains("skipped 11 files: litter") && Contains("skipped 1 file: not read"));
+  CHECK_THAT(ok("opkg pack tree -o out"),
+             Contains("skipped 11 files: litter") && Contains("skipped 1 file: not read"));
   require_same(extracted(*this, "out/libopregistry.a"), tree.embedded());
 }
 
-TEST_CASE_METHOD(WithTree, "pack: JSON with a BOM or CRLF, and suffixes in capitals, are embedded unchanged") {
+TEST_CASE_METHOD(
+    WithTree, "pack: JSON with a BOM or CRLF, and suffixes in capitals, are embedded unchanged") {
   const std::string json = tree.kernel("AddCustom", ".json");
   ok(format("sed -i -e 's/$/\\r/' -e '1s/^/\\xef\\xbb\\xbf/' {}", json));
   write(tree.binary() + "/config/ascend910b/EXTRA.JSON", "{}");
@@ -55,18 +83,23 @@ TEST_CASE_METHOD(WithTree, "pack: JSON with a BOM or CRLF, and suffixes in capit
 
 TEST_CASE_METHOD(WithTree, "pack: a tree without dynamic gets a placeholder") {
   ok("rm -r tree/op_kernel/binary/dynamic && opkg pack tree -o out -n acme");
-  require_same(below(link_and_load(*this, "out", "acme"), kTbe + "/acme_impl"), {{"dynamic/__init__.py", ""}});
+  require_same(below(link_and_load(*this, "out", "acme"), kTbe + "/acme_impl"),
+               {{"dynamic/__init__.py", ""}});
 }
 
 TEST_CASE_METHOD(Sandbox, "pack: a tree with no kernels packs with a warning") {
   Tree tree(*this);
   tree.declare("AddCustom");
-  CHECK(JsonReport(*this, "opkg pack tree -o out --json").finding_ids() == Strings{"op-without-kernel"});
+  CHECK(JsonReport(*this, "opkg pack tree -o out --json").finding_ids() ==
+        Strings{"op-without-kernel"});
   require_same(link_and_load(*this, "out"), tree.embedded());
 }
 
 TEST_CASE_METHOD(WithTree, "pack: strays, and a missing or stale filePath, are no fault") {
-  ok(format("cd {} && cp ascend910b/*/*0.json config/ascend910b/ && cp config/ascend910b/add_custom.json ascend910b/", tree.binary()));
+  ok(
+      format("cd {} && cp ascend910b/*/*0.json config/ascend910b/ && cp "
+             "config/ascend910b/add_custom.json ascend910b/",
+             tree.binary()));
   replace(tree.kernel("AddCustom", ".json"), "\"filePath\"", "\"other\"");
   replace(tree.kernel("AddCustom", ".json", k910b, 1), "ascend910b/", "gone/");
   const JsonReport report(*this, "opkg pack tree -o out --json");
@@ -85,10 +118,13 @@ TEST_CASE_METHOD(WithTree, "pack: plugins go under their framework, and host cod
 
   write("tree/framework/onnx_plugin/sub/deep.json", "{}");
   ok("cp $FIXTURES/host-aarch64.so tree/framework/onnx_plugin/libcust_onnx_parsers.so");
-  CHECK(JsonReport(*this, "opkg pack tree -o out -p x86_64 --json").finding_ids() == Strings{"plugin-cpu"});
-  const Files plugin = {{"libcust_onnx_parsers.so", read("tree/op_host/libcust_opapi.so")}, {"npu_supported_ops.json", "{}"}};
+  CHECK(JsonReport(*this, "opkg pack tree -o out -p x86_64 --json").finding_ids() ==
+        Strings{"plugin-cpu"});
+  const Files plugin = {{"libcust_onnx_parsers.so", read("tree/op_host/libcust_opapi.so")},
+                        {"npu_supported_ops.json", "{}"}};
   require_same(below(extracted(*this, "out/libopregistry.a"), "framework/onnx"), plugin);
-  CHECK(JsonReport(*this, "opkg pack tree -o out -p aarch64 -t caffe --json").finding_ids().empty());
+  CHECK(
+      JsonReport(*this, "opkg pack tree -o out -p aarch64 -t caffe --json").finding_ids().empty());
   require_same(below(extracted(*this, "out/libopregistry.a"), "framework/caffe"), plugin);
 }
 
@@ -96,7 +132,8 @@ TEST_CASE_METHOD(Sandbox, "pack: the old layout") {
   Tree tree(*this, "tree", Tree::Layout::old);
   tree.op("AddCustom", k910b, 2).op("AddCustom", k310p).op("Sub").op("Sub", k310p);
   for (const std::string& soc : {k910b, k310p}) {
-    for (const char* name : {"src/add_custom.cpp", "src/AddCustom.py", "src/CMakeLists.txt", "gen/a_param.json", "src/__pycache__/a.pyc"}) {
+    for (const char* name : {"src/add_custom.cpp", "src/AddCustom.py", "src/CMakeLists.txt",
+                             "gen/a_param.json", "src/__pycache__/a.pyc"}) {
       write(format("{}/{}/{}", tree.binary(), soc, name), "source");
     }
   }
@@ -107,7 +144,8 @@ TEST_CASE_METHOD(Sandbox, "pack: the old layout") {
   require_same(link_and_load(*this, "out"), expected);
 
   write(tree.binary() + "/ascend310p/src/add_custom.cpp", "edited");
-  refuses("opkg pack tree -o out", {"ascend310p/src/add_custom.cpp", "ascend910b/src/add_custom.cpp", "differs"});
+  refuses("opkg pack tree -o out",
+          {"ascend310p/src/add_custom.cpp", "ascend910b/src/add_custom.cpp", "differs"});
   ok("opkg pack tree -o out -u ascend910b");
 }
 
@@ -118,8 +156,12 @@ TEST_CASE_METHOD(WithTree, "pack: ops called Bin, Gen or Src are not taken for t
 }
 
 TEST_CASE_METHOD(WithTree, "pack: the kernel folder is found wherever it lies") {
-  const std::string place = GENERATE("op_kernel/ascendc_kernels", "ascendc_kernels", "src/ops/device");
-  ok(format("mv tree/op_kernel k && mkdir -p $(dirname tree/{0}) && mv k tree/{0} && opkg pack tree -o out", place));
+  const std::string place =
+      GENERATE("op_kernel/ascendc_kernels", "ascendc_kernels", "src/ops/device");
+  ok(
+      format("mv tree/op_kernel k && mkdir -p $(dirname tree/{0}) && mv k tree/{0} && opkg pack "
+             "tree -o out",
+             place));
   require_same(extracted(*this, "out/libopregistry.a"), tree.embedded());
   ok(format("cp -r tree/{} tree/second", place));
   refuses("opkg pack tree -o out", {"several kernel folders", "tree/second", "-k"});
@@ -133,17 +175,21 @@ TEST_CASE_METHOD(WithTree, "pack: a build tree's vendor is the one in its CMake 
 }
 
 TEST_CASE_METHOD(WithTree, "pack: links to files and folders are followed") {
-  ok(format("mv {0}/ascend910b/add_custom op && ln -s $PWD/op {0}/ascend910b/add_custom\n"
-            "mv {0}/dynamic/add_custom.py a.py && ln -s ../../../../a.py {0}/dynamic/add_custom.py\n"
-            "opkg pack tree -o out -c base", tree.binary()));
+  ok(format(
+      "mv {0}/ascend910b/add_custom op && ln -s $PWD/op {0}/ascend910b/add_custom\n"
+      "mv {0}/dynamic/add_custom.py a.py && ln -s ../../../../a.py {0}/dynamic/add_custom.py\n"
+      "opkg pack tree -o out -c base",
+      tree.binary()));
   require_same(files("base/customize"), tree.embedded());
 }
 
 TEST_CASE_METHOD(WithTree, "pack: --exclude and --dry-run") {
   const Files expected = tree.embedded();
   tree.source("debug/trace.h", "x").source("scratch.py", "x");
-  refuses("opkg pack tree -o out -c base --dry-run", {"would write out/libopregistry.a", "10 files"}, 0);
-  CHECK_THAT(ok("opkg pack tree -o out --exclude debug --exclude 'scr*.py' --exclude tree"), Contains("skipped 2 files: excluded"));
+  refuses("opkg pack tree -o out -c base --dry-run",
+          {"would write out/libopregistry.a", "10 files"}, 0);
+  CHECK_THAT(ok("opkg pack tree -o out --exclude debug --exclude 'scr*.py' --exclude tree"),
+             Contains("skipped 2 files: excluded"));
   require_same(extracted(*this, "out/libopregistry.a"), expected);
   refuses("opkg pack tree -o out --dry-run --exclude '*.o'", {"kernel-missing"});
 }

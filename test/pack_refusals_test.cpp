@@ -14,11 +14,12 @@ struct Packed : WithTree {
 }  // namespace
 
 TEST_CASE_METHOD(Packed, "refusal: a file that cannot be read") {
-  const auto [make, cause] = GENERATE(table<std::string, std::string>({{"ln -s nowhere odd", "dangling link"},
-                                                                       {"ln -s odd odd", "link loop"},
-                                                                       {"ln -s . odd", "link loop"},
-                                                                       {"ln -s ../../.. odd", "link loop"},
-                                                                       {"mkfifo odd", "FIFO"}}));
+  const auto [make, cause] =
+      GENERATE(table<std::string, std::string>({{"ln -s nowhere odd", "dangling link"},
+                                                {"ln -s odd odd", "link loop"},
+                                                {"ln -s . odd", "link loop"},
+                                                {"ln -s ../../.. odd", "link loop"},
+                                                {"mkfifo odd", "FIFO"}}));
   const std::string folder = GENERATE("/dynamic", "/ascend910b", "");
   ok(format("cd {}{} && {}", tree.binary(), folder, make));
   refuses("timeout 20 " + kPack, {folder + "/odd", cause});
@@ -33,12 +34,16 @@ TEST_CASE_METHOD(Packed, "refusal: a file or folder without read permission") {
 
 TEST_CASE_METHOD(Packed, "refusal: all broken kernels and JSON are named in one run") {
   tree.op("Mul", k910b, 6);
-  const auto kernel = [&](const char* suffix, unsigned variant) { return tree.kernel("Mul", suffix, k910b, variant); };
-  ok(format("rm {}; truncate -s -1 {}; truncate -s 10 {}", kernel(".o", 0), kernel(".o", 1), kernel(".o", 2)));
+  const auto kernel = [&](const char* suffix, unsigned variant) {
+    return tree.kernel("Mul", suffix, k910b, variant);
+  };
+  ok(format("rm {}; truncate -s -1 {}; truncate -s 10 {}", kernel(".o", 0), kernel(".o", 1),
+            kernel(".o", 2)));
   write(kernel(".o", 3), "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n");
   write(kernel(".json", 4), "{\n \"binFileName\": \"Mul");
   ok("rm " + kernel(".json", 5));
-  refuses(kPack, {kernel(".json", 0) + ": its kernel", kernel(".o", 1) + ": it is cut short", kernel(".o", 2) + ": it is cut short",
+  refuses(kPack, {kernel(".json", 0) + ": its kernel", kernel(".o", 1) + ": it is cut short",
+                  kernel(".o", 2) + ": it is cut short",
                   kernel(".o", 3) + ": not an ELF file (it is a Git LFS pointer)", "git lfs pull",
                   kernel(".json", 4) + ": not valid JSON at line 2, column 21: it is cut short",
                   "mul.json: it points at ascend910b/mul/"});
@@ -58,16 +63,19 @@ TEST_CASE_METHOD(Sandbox, "refusal: nothing to pack") {
 TEST_CASE_METHOD(Packed, "refusal: a wrong SoC, platform or vendor") {
   refuses(kPack + " -u ascend901b", {"ascend901b", "it has ascend910b"});
   refuses(kPack + " -p riscv64", {"riscv64", "x86_64 or aarch64"}, 2);
-  for (const char* vendor : {"a/b", "..", "my-ops"}) refuses(kPack + " -n " + vendor, {vendor, "letters, digits"}, 2);
+  for (const char* vendor : {"a/b", "..", "my-ops"})
+    refuses(kPack + " -n " + vendor, {vendor, "letters, digits"}, 2);
   refuses(kPack + " -n ''", {"empty"}, 2);
   refuses(kPack + " -t ../up", {"../up"}, 2);
 }
 
-TEST_CASE_METHOD(WithTree, "outputs: neighbours survive, and outputs inside the input are not read back") {
+TEST_CASE_METHOD(WithTree,
+                 "outputs: neighbours survive, and outputs inside the input are not read back") {
   const std::string out = GENERATE("tree", "tree/library/x", "tree/op_kernel/binary/dynamic");
   write(out + "/libkernels.a", "!<arch>\n");
   const Files before = files("tree");
-  const std::string command = format("opkg pack tree -o {0} -c {0}/vendors --exclude libkernels.a", out);
+  const std::string command =
+      format("opkg pack tree -o {0} -c {0}/vendors --exclude libkernels.a", out);
   ok(command);
   const std::string first = read(out + "/libopregistry.a");
   ok(format("rm {}/.opkg-pack.state && {}", out, command));
@@ -81,7 +89,9 @@ TEST_CASE_METHOD(Packed, "refusal: a staging folder that is not ours to replace"
   refuses("opkg pack base -o out -c base", {"base/customize", "holds the input"});
   refuses("opkg pack tree -o base/customize/out -c base", {"lies in the staged folder"});
   refuses("opkg pack tree -o out -c . -n tree", {"holds the input"});
-  ok(format("ln -s $PWD/base/customize/{}/customize_impl/dynamic/add_custom.py {}/dynamic/linked.py", kTbe, tree.binary()));
+  ok(format(
+      "ln -s $PWD/base/customize/{}/customize_impl/dynamic/add_custom.py {}/dynamic/linked.py",
+      kTbe, tree.binary()));
   refuses(kPack, {"holds the input", "linked.py"});
   write("base/customize/thesis.docx", "years of work");
   refuses(kPack, {"base/customize", "thesis.docx"});
@@ -92,7 +102,8 @@ TEST_CASE_METHOD(Packed, "refusal: an output's place is taken") {
   ok("rm out/ge_table_op_resource.h && mkdir out/ge_table_op_resource.h && touch plain");
   refuses(kPack, {"out/ge_table_op_resource.h", "folder"});
   refuses("opkg pack tree -o new/out -r plain/below", {"plain", "not a folder"});
-  refuses("opkg pack out/libopregistry.a -o out -n other", {"out/libopregistry.a", "it is an input"});
+  refuses("opkg pack out/libopregistry.a -o out -n other",
+          {"out/libopregistry.a", "it is an input"});
 }
 
 TEST_CASE_METHOD(Packed, "refusal: a write fails") {
@@ -111,23 +122,30 @@ TEST_CASE_METHOD(WithTree, "refusal: the disk fills") {
         "head -c 700000 /dev/urandom > tree/op_kernel/binary/dynamic/big.h\n"
         "opkg pack tree -o small/out -c small/base && exit 9\n"
         "diff -r small good");
-  CHECK_THAT(ok("unshare -rm bash inside.sh"), Contains("small/base/customize") && Contains("No space left"));
+  CHECK_THAT(ok("unshare -rm bash inside.sh"),
+             Contains("small/base/customize") && Contains("No space left"));
 }
 
-TEST_CASE_METHOD(Packed, "outputs: a run that is killed or interrupted at any step leaves whole files") {
+TEST_CASE_METHOD(Packed,
+                 "outputs: a run that is killed or interrupted at any step leaves whole files") {
   const Files old_tree = tree.embedded();
   const std::string old_archive = read("out/libopregistry.a");
   tree.op("Mul");
   ok("mkdir saved && cp -a out base saved/ && opkg pack tree -o clean");
   const std::string signal = GENERATE("KILL", "INT");
-  for (const char* step : {"mkdir:when=2", "pwrite64:when=1", "pwrite64:when=5", "renameat2:when=1", "renameat2:when=2",
-                           "renameat2:when=4", "unlink:when=2"}) {
+  for (const char* step : {"mkdir:when=2", "pwrite64:when=1", "pwrite64:when=5", "renameat2:when=1",
+                           "renameat2:when=2", "renameat2:when=4", "unlink:when=2"}) {
     INFO(signal << " at " << step);
     ok("rm -r out base && cp -a saved/* .");
     // aarch64 has only the calls that end in "at".
-    const std::string call = kHostCpu == "aarch64" && step[0] != 'p' && step[0] != 'r' ? opkg::join(opkg::split(step, ":"), "at:") : step;
-    REQUIRE(run(format("strace -qq -o /dev/null -e inject={}:signal={} {} -j 1; exit $?", call, signal, kPack)).code > 128);
-    CHECK((read("out/libopregistry.a") == old_archive || read("out/libopregistry.a") == read("clean/libopregistry.a")));
+    const std::string call = kHostCpu == "aarch64" && step[0] != 'p' && step[0] != 'r'
+                                 ? opkg::join(opkg::split(step, ":"), "at:")
+                                 : step;
+    REQUIRE(run(format("strace -qq -o /dev/null -e inject={}:signal={} {} -j 1; exit $?", call,
+                       signal, kPack))
+                .code > 128);
+    CHECK((read("out/libopregistry.a") == old_archive ||
+           read("out/libopregistry.a") == read("clean/libopregistry.a")));
     CHECK((files("base/customize") == old_tree || files("base/customize") == tree.embedded()));
     if (signal == "INT") CHECK(ok("find out base -name '.opkg-tmp*'").empty());
 
@@ -139,8 +157,10 @@ TEST_CASE_METHOD(Packed, "outputs: a run that is killed or interrupted at any st
 
 TEST_CASE_METHOD(Packed, "outputs: if one cannot be put in place, the others are put back") {
   tree.op("Mul");
-  const std::string strace = "ASAN_OPTIONS=detect_leaks=0 strace -qq -o /dev/null -e inject=renameat2:";
-  refuses(strace + "error=EIO:when=3 " + kPack + " -j 1", {"cannot replace it", "Input/output error"});
+  const std::string strace =
+      "ASAN_OPTIONS=detect_leaks=0 strace -qq -o /dev/null -e inject=renameat2:";
+  refuses(strace + "error=EIO:when=3 " + kPack + " -j 1",
+          {"cannot replace it", "Input/output error"});
   // A file system that cannot exchange names.
   ok(strace + "error=EINVAL " + kPack + " -j 1");
   require_same(files("base/customize"), tree.embedded());
@@ -152,7 +172,8 @@ TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
   // opkg lists the files, then waits for the lock. The edit comes in between.
   write("race.sh", format("exec 9<out; flock 9\n"
                           "opkg pack tree -o out 9<&- & job=$!\n"
-                          "until ls -l /proc/$job/fd | grep -q '/out$' && [ $(readlink /proc/$job/exe) != $(readlink /proc/$$/exe) ]; do sleep 0.02; done\n"
+                          "until ls -l /proc/$job/fd | grep -q '/out$' && [ $(readlink "
+                          "/proc/$job/exe) != $(readlink /proc/$$/exe) ]; do sleep 0.02; done\n"
                           "echo more >> {}/dynamic/add_custom.py; flock -u 9; wait $job",
                           tree.binary()));
   tree.op("Mul");

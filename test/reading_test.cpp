@@ -15,16 +15,22 @@ struct Shipped : WithTree {
 
 TEST_CASE_METHOD(Shipped, "reading: every form of a package gives the same files") {
   write("stage/install.sh", "#!/bin/sh\ntouch \"$HOME/../ran\"\n");
-  ok("makeself -q --gzip --complevel 4 --nomd5 --sha256 --tar-format posix stage made.run label ./install.sh\n"
+  ok("makeself -q --gzip --complevel 4 --nomd5 --sha256 --tar-format posix stage made.run label "
+     "./install.sh\n"
      "cp made.run appended.run && echo signature >> appended.run\n"
-     "tar cf plain.bin -C stage/packages vendors && tar czf rooted.dat -C stage/packages/vendors/customize .\n"
+     "tar cf plain.bin -C stage/packages vendors && tar czf rooted.dat -C "
+     "stage/packages/vendors/customize .\n"
      "tar czf deep.tgz --format=pax stage");
   const Files expected = files("stage/packages/vendors/customize");
-  for (const char* source : {"stage", "stage/packages", "stage/packages/vendors", "stage/packages/vendors/customize/", "ours.run",
-                             "made.run", "appended.run", "plain.bin", "rooted.dat", "deep.tgz"}) {
+  for (const char* source :
+       {"stage", "stage/packages", "stage/packages/vendors", "stage/packages/vendors/customize/",
+        "ours.run", "made.run", "appended.run", "plain.bin", "rooted.dat", "deep.tgz"}) {
     INFO(source);
     require_same(extracted(*this, source), expected);
-    ok(format("opkg diff tree {0} && opkg verify --strict {0} && opkg pack {0} -o again && cmp again/libopregistry.a out/libopregistry.a", source));
+    ok(
+        format("opkg diff tree {0} && opkg verify --strict {0} && opkg pack {0} -o again && cmp "
+               "again/libopregistry.a out/libopregistry.a",
+               source));
   }
   CHECK_FALSE(exists("ran"));
 }
@@ -43,8 +49,10 @@ TEST_CASE_METHOD(WithTree, "reading: CANN's own archive, with its table beside i
     std::string symbol = "_binary_customize/" + path;
     std::ranges::replace_if(symbol, [](char c) { return !opkg::is_alnum(c); }, '_');
     const size_t slash = path.rfind('/');
-    table += format(" {{ \"{}\", \"customize/{}\", &{}_start, &{}_end}}, \n", path.substr(slash + 1), path.substr(0, slash), symbol, symbol);
-    ok(format("ld -r -b binary customize/{0} -o {1}.o && ar qs cann/libopregistry.a {1}.o", path, member++));
+    table += format(" {{ \"{}\", \"customize/{}\", &{}_start, &{}_end}}, \n",
+                    path.substr(slash + 1), path.substr(0, slash), symbol, symbol);
+    ok(format("ld -r -b binary customize/{0} -o {1}.o && ar qs cann/libopregistry.a {1}.o", path,
+              member++));
   }
   refuses("opkg list cann/libopregistry.a", {"ge_table_op_resource.h", "same folder"});
   write("cann/ge_table_op_resource.h", table + "};}\n");
@@ -59,8 +67,12 @@ TEST_CASE_METHOD(Sandbox, "reading: a package of format 1 stays readable") {
   // These files were written by the first release. Never regenerate them.
   for (const char* name : {"libopregistry.a", "libcust_opapi.so", "custom_opp.run"}) {
     INFO(name);
-    ok(format("rm -rf x && opkg verify --strict $SOURCE/test/data/format-1/{0} && opkg extract $SOURCE/test/data/format-1/{0} -o x\n"
-              "cd x && find . -type f | sort | xargs sha256sum | diff - $SOURCE/test/data/format-1/SHA256SUMS", name));
+    ok(
+        format("rm -rf x && opkg verify --strict $SOURCE/test/data/format-1/{0} && opkg extract "
+               "$SOURCE/test/data/format-1/{0} -o x\n"
+               "cd x && find . -type f | sort | xargs sha256sum | diff - "
+               "$SOURCE/test/data/format-1/SHA256SUMS",
+               name));
   }
 }
 
@@ -75,14 +87,19 @@ TEST_CASE_METHOD(Shipped, "reading: a newer format is refused as such") {
 TEST_CASE_METHOD(Shipped, "list: the header, the matrix and the files") {
   tree.op("AddCustom", "ascend910_93").op("Mul").declare("Lazy");
   const std::string text = ok("opkg list tree --files");
-  CHECK_THAT(text, Contains("vendor    customize") && Contains("host CPU  " + kHostCpu) && Contains("compiler  7.7.0.1.238"));
-  CHECK_THAT(text, Contains("kernels    ascend910_93  ascend910b\nAddCustom  1 (512 B)     2 (1008 B)\n"
-                            "Lazy       -             0 (declared)\nMul        -             1 (496 B)\n"));
+  CHECK_THAT(text, Contains("vendor    customize") && Contains("host CPU  " + kHostCpu) &&
+                       Contains("compiler  7.7.0.1.238"));
+  CHECK_THAT(
+      text,
+      Contains("kernels    ascend910_93  ascend910b\nAddCustom  1 (512 B)     2 (1008 B)\n"
+               "Lazy       -             0 (declared)\nMul        -             1 (496 B)\n"));
   CHECK_THAT(text, Contains("op_tiling/liboptiling.so -> lib/linux/"));
   const JsonReport report(*this, "opkg list ours.run --files --json");
   CHECK(report["/packages/0/kind"] == "installer");
-  CHECK(report["/packages/0/ops/0"] == R"({"name":"AddCustom","socs":{"ascend910b":{"bytes":1008,"kernels":2}}})");
-  CHECK(report.each("/packages/0/entries", "path").size() == files("stage/packages/vendors/customize").size());
+  CHECK(report["/packages/0/ops/0"] ==
+        R"({"name":"AddCustom","socs":{"ascend910b":{"bytes":1008,"kernels":2}}})");
+  CHECK(report.each("/packages/0/entries", "path").size() ==
+        files("stage/packages/vendors/customize").size());
 }
 
 TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a user's files") {
@@ -101,29 +118,35 @@ TEST_CASE_METHOD(Shipped, "extract: --section writes each kernel's section raw")
   Files expected;
   for (const unsigned variant : {0U, 1U}) {
     const std::string stem = vendor_kernel("AddCustom", "", k910b, variant);
-    expected[stem + ".o.text"] = format("code of {} on ascend910b", stem.substr(stem.rfind('/') + 1));
+    expected[stem + ".o.text"] =
+        format("code of {} on ascend910b", stem.substr(stem.rfind('/') + 1));
   }
   require_same(files("x/customize"), expected);
   refuses("opkg extract ours.run -o y --section .absent", {"AddCustom_", "no section .absent"});
 }
 
 TEST_CASE_METHOD(Shipped, "diff: files and ops that were added, removed or changed") {
-  CHECK_THAT(ok("opkg diff ours.run out/libopregistry.a"), Contains("only the files that a library embeds"));
+  CHECK_THAT(ok("opkg diff ours.run out/libopregistry.a"),
+             Contains("only the files that a library embeds"));
   tree.op("Old").op("Same");
   ok("opkg bundle tree -o before.run");
   tree.drop("Old").op("New").op("AddCustom", k910b, 2, "!");
   const JsonReport report(*this, "opkg diff before.run tree --json", 1);
   CHECK(report["/ops"] == R"({"added":["New"],"changed":["AddCustom"],"removed":["Old"]})");
   CHECK_THAT(report["/files/removed"], Contains("customize/" + vendor_kernel("Old", ".o")));
-  CHECK_THAT(report["/files/changed"], Contains(vendor_kernel("AddCustom", ".o")) && !Contains("Same"));
-  refuses("opkg diff before.run tree", {"added op New", "added file customize/" + vendor_kernel("New", ".o")});
+  CHECK_THAT(report["/files/changed"],
+             Contains(vendor_kernel("AddCustom", ".o")) && !Contains("Same"));
+  refuses("opkg diff before.run tree",
+          {"added op New", "added file customize/" + vendor_kernel("New", ".o")});
 
   ok("opkg bundle before.run -n acme -o renamed.run");
   CHECK(run("opkg diff before.run renamed.run").out == "changed vendor customize -> acme\n");
 }
 
-TEST_CASE_METHOD(Shipped, "pack: from an installer it warns of the host code, and -n renames _impl") {
-  CHECK(JsonReport(*this, "opkg pack ours.run -o acme -n acme --json").finding_ids() == Strings{"host-code-not-embedded"});
+TEST_CASE_METHOD(Shipped,
+                 "pack: from an installer it warns of the host code, and -n renames _impl") {
+  CHECK(JsonReport(*this, "opkg pack ours.run -o acme -n acme --json").finding_ids() ==
+        Strings{"host-code-not-embedded"});
   require_same(link_and_load(*this, "acme", "acme"), tree.embedded("acme"));
 }
 
@@ -132,18 +155,21 @@ TEST_CASE_METHOD(Shipped, "uniting: several sources give one package with all th
   other.op("AddCustom", k310p, 2).host(kHostCpu);
   Files expected = tree.embedded();
   expected.merge(other.embedded());
-  ok("opkg bundle ours.run other -o both.run && opkg verify both.run --strict --soc ascend910b,ascend310p");
+  ok("opkg bundle ours.run other -o both.run && opkg verify both.run --strict --soc "
+     "ascend910b,ascend310p");
 
   ok("echo 'built for another SoC' >> other/op_host/libcust_opapi.so");
   refuses("opkg bundle ours.run other -o both.run", {"op_api/lib/libcust_opapi.so", "--host-from"});
   ok("opkg pack ours.run other -o both");
   require_same(extracted(*this, "both/libopregistry.a"), expected);
   ok("opkg bundle ours.run other --host-from other/ -o both.run");
-  CHECK_THAT(extracted(*this, "both.run").at("op_api/lib/libcust_opapi.so"), Catch::EndsWith("another SoC\n"));
+  CHECK_THAT(extracted(*this, "both.run").at("op_api/lib/libcust_opapi.so"),
+             Catch::EndsWith("another SoC\n"));
   refuses("opkg bundle ours.run other --host-from tree -o both.run", {"one of the sources"}, 2);
 
   other.source("add_custom.py", "another version");
-  refuses("opkg bundle ours.run other --host-from other -o both.run", {"dynamic/add_custom.py", "same sources"});
+  refuses("opkg bundle ours.run other --host-from other -o both.run",
+          {"dynamic/add_custom.py", "same sources"});
   write("other/CMakeCache.txt", "vendor_name:STRING=acme\n");
   refuses("opkg pack tree other -o both", {"acme", "customize", "-n"});
 }

@@ -13,50 +13,66 @@ struct Built : WithTree {
   }
 
   void require_clean_result(const std::string& flags = "") const {
-    ok(format("rm -rf clean && opkg pack tree -o clean/out -c clean/base {} && opkg kernels tree -o clean/out -l 1\n"
-              "diff -r -x '.opkg-*.state' out clean/out && diff -r base clean/base", flags));
+    ok(
+        format("rm -rf clean && opkg pack tree -o clean/out -c clean/base {} && opkg kernels tree "
+               "-o clean/out -l 1\n"
+               "diff -r -x '.opkg-*.state' out clean/out && diff -r base clean/base",
+               flags));
   }
 };
 
 // Changes one byte, and keeps the size, the inode and the modification time.
 std::string sly_edit(const std::string& path) {
-  return format("touch -r {0} time && printf Z | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch -r time {0}", path);
+  return format(
+      "touch -r {0} time && printf Z | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch -r "
+      "time {0}",
+      path);
 }
 
 }  // namespace
 
 TEST_CASE_METHOD(Built, "rebuild: with nothing changed or only touched, no output is written") {
-  const std::string change = GENERATE("true", "find tree -exec touch {} +", "cp -r tree copy && rm -r tree && mv copy tree", "find out base -exec touch {} +");
+  const std::string change =
+      GENERATE("true", "find tree -exec touch {} +",
+               "cp -r tree copy && rm -r tree && mv copy tree", "find out base -exec touch {} +");
   ok(change);
   const std::string before = stamps("out base");
-  CHECK_THAT(ok(kBoth), Contains("up to date: out/libopregistry.a") && Contains("up to date: out/libkernels.a"));
+  CHECK_THAT(ok(kBoth), Contains("up to date: out/libopregistry.a") &&
+                            Contains("up to date: out/libkernels.a"));
   CHECK(stamps("out base") == before);
 }
 
 TEST_CASE_METHOD(Built, "rebuild: an unchanged rerun reads no kernel") {
-  ok("ASAN_OPTIONS=detect_leaks=0 strace -f -qq -e trace=openat -o calls opkg pack tree -o out -c base");
+  ok("ASAN_OPTIONS=detect_leaks=0 strace -f -qq -e trace=openat -o calls opkg pack tree -o out -c "
+     "base");
   CHECK_THAT(read("calls"), Contains(".opkg-pack.state") && !Contains(".o\""));
 }
 
-TEST_CASE_METHOD(Built, "rebuild: an edit that keeps size and mtime is seen, and restages its op only") {
+TEST_CASE_METHOD(Built,
+                 "rebuild: an edit that keeps size and mtime is seen, and restages its op only") {
   const std::string kernel = tree.kernel("AddCustom", ".o");
-  const std::string others = format("base/customize/{}/kernel/ascend910b/mul out/Mul_op_resource.h", kTbe);
+  const std::string others =
+      format("base/customize/{}/kernel/ascend910b/mul out/Mul_op_resource.h", kTbe);
   const std::string before = stamps(others);
-  CHECK_THAT(ok(sly_edit(kernel) + " && " + kBoth), Contains("rebuilt because " + kernel + " changed"));
+  CHECK_THAT(ok(sly_edit(kernel) + " && " + kBoth),
+             Contains("rebuilt because " + kernel + " changed"));
   CHECK(stamps(others) == before);
   require_clean_result();
 }
 
 TEST_CASE_METHOD(Built, "rebuild: edits made right after a run are all seen") {
-  ok("for n in $(seq 10 40); do echo $n > tree/op_kernel/binary/dynamic/mul.py; opkg pack tree -o out -c base -q\n"
-     "grep -qx $n base/customize/op_impl/ai_core/tbe/customize_impl/dynamic/mul.py; done; " + kBoth);
+  ok("for n in $(seq 10 40); do echo $n > tree/op_kernel/binary/dynamic/mul.py; opkg pack tree -o "
+     "out -c base -q\n"
+     "grep -qx $n base/customize/op_impl/ai_core/tbe/customize_impl/dynamic/mul.py; done; " +
+     kBoth);
   require_clean_result();
 }
 
 TEST_CASE_METHOD(Built, "rebuild: any other change gives a clean run's result") {
   const std::string staged = "base/customize/" + vendor_kernel("Mul", ".o");
   const auto [change, reason] = GENERATE_COPY(table<std::string, std::string>({
-      {"mkdir tree/op_kernel/binary/dynamic/new && echo > tree/op_kernel/binary/dynamic/new/a.h", "a.h was added"},
+      {"mkdir tree/op_kernel/binary/dynamic/new && echo > tree/op_kernel/binary/dynamic/new/a.h",
+       "a.h was added"},
       {"rm tree/op_kernel/binary/dynamic/mul.py", "mul.py was removed"},
       {"chmod +x tree/op_kernel/binary/dynamic/mul.py", "mul.py changed"},
       {sly_edit("out/libopregistry.a"), "libopregistry.a may have changed"},
@@ -89,7 +105,8 @@ TEST_CASE_METHOD(Built, "rebuild: a removed op's members and staged files go") {
 TEST_CASE_METHOD(Built, "rebuild: other options into the same folder") {
   tree.op("Mul", k310p);
   ok(kBoth);
-  const std::string flags = GENERATE_COPY(as<std::string>(), "-n acme", "-p " + kOtherCpu, "-u ascend310p");
+  const std::string flags =
+      GENERATE_COPY(as<std::string>(), "-n acme", "-p " + kOtherCpu, "-u ascend310p");
   const std::string before = read("out/libopregistry.a");
   ok("opkg pack tree -o out -c base " + flags);
   CHECK(read("out/libopregistry.a") != before);
@@ -100,13 +117,15 @@ TEST_CASE_METHOD(Built, "rebuild: other options into the same folder") {
 TEST_CASE_METHOD(Built, "rebuild: a run with nothing to do repeats the warnings") {
   tree.declare("Lazy");
   ok(kBoth);
-  CHECK_THAT(ok("opkg pack tree -o out -c base"), Contains("up to date") && Contains("op-without-kernel"));
+  CHECK_THAT(ok("opkg pack tree -o out -c base"),
+             Contains("up to date") && Contains("op-without-kernel"));
 }
 
 TEST_CASE_METHOD(Built, "rebuild: parallel runs on one folder leave one whole result") {
   tree.op("Mul", k310p, 30);
   ok("for n in 1 2 3 4; do for soc in ascend910b ascend310p; do\n"
-     "opkg pack tree -o out -c base -u $soc -q & jobs=\"$jobs $!\"; opkg kernels tree -o out -l 1 -q & jobs=\"$jobs $!\"\n"
+     "opkg pack tree -o out -c base -u $soc -q & jobs=\"$jobs $!\"; opkg kernels tree -o out -l 1 "
+     "-q & jobs=\"$jobs $!\"\n"
      "done; done; for job in $jobs; do wait $job; done");
   require_same(link_and_load(*this, "out"), files("base/customize"));
   require_clean_result("-u $(ls base/customize/op_impl/ai_core/tbe/config)");
@@ -118,10 +137,17 @@ TEST_CASE_METHOD(Sandbox, "rebuild: Make and Ninja both read the depfile") {
   const std::string archive = job == "pack" ? "libopregistry.a" : "libkernels.a";
   Tree tree(*this, "my tree #1 $x: 项目");
   tree.op("AddCustom");
-  write("job.sh", format("echo ran; exec opkg {} my\\ tree* -o 'o #t' --depfile deps.d {} -q", job, job == "pack" ? "" : "-l 1"));
+  write("job.sh", format("echo ran; exec opkg {} my\\ tree* -o 'o #t' --depfile deps.d {} -q", job,
+                         job == "pack" ? "" : "-l 1"));
   write("Makefile", format("o\\ \\#t/{}:\n\t@sh job.sh\n-include deps.d\n", archive));
-  write("build.ninja", format("rule job\n command = sh job.sh\n depfile = deps.d\n restat = 1\nbuild o$ #t/{}: job\n", archive));
-  const auto runs = [&] { return opkg::contains(ok(format("sleep 0.02; {}; sleep 0.02", ninja ? "ninja" : "make")), "ran\n"); };
+  write("build.ninja",
+        format(
+            "rule job\n command = sh job.sh\n depfile = deps.d\n restat = 1\nbuild o$ #t/{}: job\n",
+            archive));
+  const auto runs = [&] {
+    return opkg::contains(ok(format("sleep 0.02; {}; sleep 0.02", ninja ? "ninja" : "make")),
+                          "ran\n");
+  };
   CHECK(runs());
   CHECK_FALSE(runs());
   tree.op("AddCustom", k910b, 1, "edited");

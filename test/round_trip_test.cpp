@@ -13,7 +13,8 @@ class RandomTree {
   void fill(Tree& tree) {
     for (size_t op = 0, count = 1 + below(4); op < count; ++op) {
       for (const std::string& soc : {k910b, k310p, std::string("kirin9030")}) {
-        if (below(3) != 0) tree.op(format("Op{}", op), soc, 1 + static_cast<unsigned>(below(3)), bytes());
+        if (below(3) != 0)
+          tree.op(format("Op{}", op), soc, 1 + static_cast<unsigned>(below(3)), bytes());
       }
     }
     tree.op("Always");
@@ -28,9 +29,11 @@ class RandomTree {
   size_t below(size_t limit) { return random_() % limit; }
 
   std::string name() {
-    const Strings pieces = {"a", "B", "7", "_", "-", " ", "\"", "'", "\\", "$", "?", "*", "@", "{", "%", "\t", "\n", "é", "算", "\x80"};
+    const Strings pieces = {"a", "B", "7", "_", "-", " ",  "\"", "'", "\\", "$",
+                            "?", "*", "@", "{", "%", "\t", "\n", "é", "算", "\x80"};
     std::string text;
-    for (size_t length = 1 + below(below(5) == 0 ? 70 : 4); length > 0; --length) text += pieces[below(pieces.size())];
+    for (size_t length = 1 + below(below(5) == 0 ? 70 : 4); length > 0; --length)
+      text += pieces[below(pieces.size())];
     return text;
   }
 
@@ -53,7 +56,10 @@ TEST_CASE_METHOD(Sandbox, "property: what pack and bundle are given comes back")
   INFO("seed " << seed);
   Tree tree(*this);
   RandomTree(seed).fill(tree);
-  ok(format("opkg pack tree -o out -c base -j {0} && opkg bundle tree -o x.run -j {0} && opkg bundle x.run -o x.tar.gz", 1 + (seed % 4)));
+  ok(
+      format("opkg pack tree -o out -c base -j {0} && opkg bundle tree -o x.run -j {0} && opkg "
+             "bundle x.run -o x.tar.gz",
+             1 + (seed % 4)));
   if (seed % 3 == 0) {
     require_same(link_and_load(*this, "out"), tree.embedded());
     require_same(extracted(*this, "lib.so"), tree.embedded());
@@ -62,7 +68,8 @@ TEST_CASE_METHOD(Sandbox, "property: what pack and bundle are given comes back")
     INFO(source);
     require_same(extracted(*this, source), tree.embedded());
   }
-  ok("mkdir by_tar && tar xzf x.tar.gz -C by_tar && opkg pack x.run -o again && cmp again/libopregistry.a out/libopregistry.a");
+  ok("mkdir by_tar && tar xzf x.tar.gz -C by_tar && opkg pack x.run -o again && cmp "
+     "again/libopregistry.a out/libopregistry.a");
   require_same(files("by_tar/packages/vendors/customize"), tree.embedded());
 }
 

@@ -21,14 +21,16 @@ struct Vendor : WithTree {
   std::string finds(const Strings& ids, int exit_code, const std::string& flags = "") const {
     const JsonReport report(*this, "opkg verify customize --json " + flags, exit_code);
     REQUIRE(report.finding_ids() == ids);
-    for (const char* key : {"file", "effect", "fix"}) CHECK_FALSE(opkg::has(report.each("/findings", key), ""));
+    for (const char* key : {"file", "effect", "fix"})
+      CHECK_FALSE(opkg::has(report.each("/findings", key), ""));
     return opkg::join(report.each("/findings", "message"), "\n");
   }
 };
 
 }  // namespace
 
-TEST_CASE_METHOD(Vendor, "verify: a sound package has no finding, though its ops share a staticKey") {
+TEST_CASE_METHOD(Vendor,
+                 "verify: a sound package has no finding, though its ops share a staticKey") {
   finds({}, 0, "--strict --soc Ascend910B --op AddCustom,fmax -p arm64");
   CHECK_THAT(ok("opkg verify tree --strict"), Contains("passed: 0 errors, 0 warnings"));
 }
@@ -122,7 +124,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
     tree.op("AddCustom", k310p).declare("Fmax", k310p);
     refresh();
     CHECK_THAT(finds({"op-without-kernel"}, 0), Contains("Fmax is declared for ascend310p"));
-    CHECK(finds({"op-without-kernel", "required-missing"}, 1, "--soc ascend310p --op Fmax").ends_with("no kernel for ascend310p"));
+    CHECK(finds({"op-without-kernel", "required-missing"}, 1, "--soc ascend310p --op Fmax")
+              .ends_with("no kernel for ascend310p"));
   }
   SECTION("on one SoC of two") {
     tree.op("AddCustom", "ascend910_93");
@@ -154,7 +157,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
     finds({"host-library-broken"}, 1);
     finds({"host-library-broken"}, 0, "--allow host-library-broken");
     finds({"host-library-broken"}, 0, "--allow 'host-library-broken:op_api/*'");
-    refuses("opkg verify customize --allow host-library-brokn", {"did you mean host-library-broken"}, 2);
+    refuses("opkg verify customize --allow host-library-brokn",
+            {"did you mean host-library-broken"}, 2);
   }
 }
 
@@ -163,7 +167,8 @@ TEST_CASE_METHOD(WithTree, "verify: a library whose registry is staler than its 
   const auto findings = [&](const Strings& ops, int exit_code) {
     write("host.cpp", host_code(ops));
     ok("opkg kernels tree -o out -l 1");
-    link_library(*this, "-I out host.cpp " + registry_of("out") + " out/libkernels.a", "lib.so", {.flags = "-O2 -flto -s -Wl,--gc-sections"});
+    link_library(*this, "-I out host.cpp " + registry_of("out") + " out/libkernels.a", "lib.so",
+                 {.flags = "-O2 -flto -s -Wl,--gc-sections"});
     return JsonReport(*this, "opkg verify lib.so --json", exit_code).finding_ids();
   };
   SECTION("a changed kernel") {
@@ -179,7 +184,8 @@ TEST_CASE_METHOD(WithTree, "verify: a library whose registry is staler than its 
 
 TEST_CASE_METHOD(Sandbox, "verify: loose kernels at any depth, among other JSON") {
   write("kernel_meta/buildPidInfo.json", "[1]");
-  write("kernel_meta/a/kernel_meta/add.o", synthetic::kernel_object("code", {"add__kernel0"}, k910b));
+  write("kernel_meta/a/kernel_meta/add.o",
+        synthetic::kernel_object("code", {"add__kernel0"}, k910b));
   write("kernel_meta/a/kernel_meta/add.json", R"({"binFileName": "add", "binFileSuffix": ".o"})");
   CHECK_THAT(ok("opkg verify kernel_meta --strict"), Contains("1 loose kernel;"));
   ok("opkg extract kernel_meta -o sim --section .text");

@@ -13,10 +13,12 @@ std::vector<Command> all_commands() {
       {"max-json-depth", '\0', "N", "Accept JSON nested N deep (default: 256)"},
       {"help", 'h', "", "Show this help", true},
   };
-  std::vector<Command> commands = {pack_command(),   kernels_command(), index_command(), bundle_command(),
-                                   list_command(),   extract_command(), diff_command(),  verify_command(),
-                                   meta_command(),   env_command(),     doctor_command()};
-  for (Command& command : commands) command.flags.insert(command.flags.end(), shared.begin(), shared.end());
+  std::vector<Command> commands = {pack_command(),   kernels_command(), index_command(),
+                                   bundle_command(), list_command(),    extract_command(),
+                                   diff_command(),   verify_command(),  meta_command(),
+                                   env_command(),    doctor_command()};
+  for (Command& command : commands)
+    command.flags.insert(command.flags.end(), shared.begin(), shared.end());
   return commands;
 }
 

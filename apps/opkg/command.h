@@ -25,9 +25,13 @@ class Arguments {
   std::map<std::string, Strings, std::less<>> flags;
 
   bool has(std::string_view flag) const { return flags.contains(flag); }
-  Strings values(std::string_view flag) const { return has(flag) ? flags.find(flag)->second : Strings(); }
+  Strings values(std::string_view flag) const {
+    return has(flag) ? flags.find(flag)->second : Strings();
+  }
   // The last one given, or empty.
-  std::string value(std::string_view flag) const { return has(flag) ? flags.find(flag)->second.back() : ""; }
+  std::string value(std::string_view flag) const {
+    return has(flag) ? flags.find(flag)->second.back() : "";
+  }
 };
 
 // What a command has to say, in both forms.

@@ -34,7 +34,8 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
   }
   const std::string guess = closest_word(name, names);
   throw UsageError("", format("unknown command \"{}\"", name),
-                   guess.empty() ? "`opkg --help` lists the commands" : format("did you mean `opkg {}`?", guess));
+                   guess.empty() ? "`opkg --help` lists the commands"
+                                 : format("did you mean `opkg {}`?", guess));
 }
 
 Result attempt(const std::function<Outcome()>& job, const Report& report) {
@@ -47,7 +48,9 @@ Result attempt(const std::function<Outcome()>& job, const Report& report) {
   } catch (const Error& error) {
     return {.exit_code = kFailure, .error = error};
   } catch (const Refused&) {
-    return {.exit_code = kFailure, .error = Error("", format("stopped by {}; nothing was written", counted(report.error_count(), "problem")))};
+    return {.exit_code = kFailure,
+            .error = Error("", format("stopped by {}; nothing was written",
+                                      counted(report.error_count(), "problem")))};
   } catch (const Interrupted&) {
     return {.exit_code = kFailure, .error = Error("", "interrupted")};
   } catch (const std::bad_alloc&) {
@@ -56,8 +59,11 @@ Result attempt(const std::function<Outcome()>& job, const Report& report) {
 }
 
 void print_json(const Command& command, Result& result, const Report& report) {
-  Json document = Json::object({{"schema_version", kJsonSchemaVersion}, {"command", command.name}, {"ok", result.exit_code == kDone}});
-  for (const auto& [key, value] : result.outcome.json.members()) document.set(key, Json::dumped(value.dump(2, 1)));
+  Json document = Json::object({{"schema_version", kJsonSchemaVersion},
+                                {"command", command.name},
+                                {"ok", result.exit_code == kDone}});
+  for (const auto& [key, value] : result.outcome.json.members())
+    document.set(key, Json::dumped(value.dump(2, 1)));
   document.set("findings", findings_json(report));
   if (const auto& error = result.error) {
     document.set("error", Json::object({{"file", Json::text_or_null(error->path())},
@@ -68,11 +74,15 @@ void print_json(const Command& command, Result& result, const Report& report) {
   print_raw("\n");
 }
 
-void print_text(const Command& command, const Arguments& arguments, const Result& result, const Report& report) {
+void print_text(const Command& command, const Arguments& arguments, const Result& result,
+                const Report& report) {
   const bool quiet = arguments.has("quiet");
   Detail detail = arguments.has("verbose") ? Detail::all : Detail::usual;
   if (quiet && !arguments.has("strict")) detail = Detail::errors_only;
-  const auto findings = [&] { print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error, detail); };
+  const auto findings = [&] {
+    print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error,
+                   detail);
+  };
   // An answer comes before its findings; a summary sums them up.
   if (command.output == Command::Output::answer) print_lines(result.outcome.lines);
   findings();
@@ -82,13 +92,15 @@ void print_text(const Command& command, const Arguments& arguments, const Result
 int run_command(const Command& command, Words words) {
   Report report(command.purpose);
   Arguments arguments;
-  Result result = attempt([&] {
-    arguments = parse_arguments(command, words);
-    if (arguments.has("help")) return Outcome();
-    apply_process_settings(arguments);
-    const ProgressLine progress_line(!arguments.has("quiet"));
-    return command.run(arguments, report);
-  }, report);
+  Result result = attempt(
+      [&] {
+        arguments = parse_arguments(command, words);
+        if (arguments.has("help")) return Outcome();
+        apply_process_settings(arguments);
+        const ProgressLine progress_line(!arguments.has("quiet"));
+        return command.run(arguments, report);
+      },
+      report);
 
   if (arguments.has("help")) {
     print_raw(command_help(command));
@@ -98,7 +110,8 @@ int run_command(const Command& command, Words words) {
     print_text(command, arguments, result, report);
   }
   if (const auto& error = result.error) {
-    const std::string hint = result.exit_code == kUsage ? format("see `opkg {} --help`", command.name) : "";
+    const std::string hint =
+        result.exit_code == kUsage ? format("see `opkg {} --help`", command.name) : "";
     print_diagnostic(Stream::error, Level::error, error->what(), {error->fix(), hint});
   }
   return result.exit_code;
@@ -125,13 +138,15 @@ int dispatch(Words words) {
   if (is_one_of(first, {"--version", "-V", "version"})) {
     print_lines({format("opkg {}", kVersion)});
   } else if (is_one_of(first, {"--help", "-h", "help"})) {
-    print_raw(rest.empty() ? overview_help(commands) : command_help(find_command(commands, rest.front())));
+    print_raw(rest.empty() ? overview_help(commands)
+                           : command_help(find_command(commands, rest.front())));
   } else if (first == "manual") {
     print_raw(render_manual(rest.size() == 1 ? rest.front() : "", commands));
   } else if (first == "accepts" && !rest.empty()) {
     return check_flags_are_known(find_command(commands, rest.front()), rest.subspan(1));
   } else if (first.starts_with('-')) {
-    throw UsageError("", format("{} comes before any command", first), "write `opkg COMMAND [options]`; see `opkg --help`");
+    throw UsageError("", format("{} comes before any command", first),
+                     "write `opkg COMMAND [options]`; see `opkg --help`");
   } else {
     return run_command(find_command(commands, first), rest);
   }

@@ -26,9 +26,11 @@ std::string man_page(const std::vector<Command>& commands) {
     sections += format(".SS {}\n{}.\n", roff(usage_line(command)), roff(command.summary));
     for (const Flag& flag : command.flags) {
       const std::string letter = flag.letter == '\0' ? "" : format("\\-{}, ", flag.letter);
-      sections += format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}.\n", letter, roff(flag.name), roff(flag.value), roff(flag.help));
+      sections += format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}.\n", letter, roff(flag.name),
+                         roff(flag.value), roff(flag.help));
     }
-    sections += format(".PP\nExamples:\n.RS\n.nf\n{}\n.fi\n.RE\n", roff(join(command.examples, "\n")));
+    sections +=
+        format(".PP\nExamples:\n.RS\n.nf\n{}\n.fi\n.RE\n", roff(join(command.examples, "\n")));
   }
   return render("opkg.1", {{"version", kVersion}, {"commands", sections}});
 }
@@ -54,8 +56,10 @@ std::string zsh_completion(const std::vector<Command>& commands) {
     for (const Flag& flag : command.flags) {
       const std::string help = with_backslash_before("[]:", flag.help);
       const std::string value = flag.value.empty() ? "" : format(":{}:_files", flag.value);
-      cases += format(" \\\n    {}", shell_word(format("*--{}{}[{}]{}", flag.name, value.empty() ? "" : "=", help, value)));
-      if (flag.letter != '\0') cases += format(" {}", shell_word(format("-{}[{}]{}", flag.letter, help, value)));
+      cases += format(" \\\n    {}", shell_word(format("*--{}{}[{}]{}", flag.name,
+                                                       value.empty() ? "" : "=", help, value)));
+      if (flag.letter != '\0')
+        cases += format(" {}", shell_word(format("-{}[{}]{}", flag.letter, help, value)));
     }
     cases += " \\\n    '*:file:_files' ;;\n";
   }

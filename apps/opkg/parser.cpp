@@ -28,11 +28,13 @@ void describe(const Command& command, CLI::App& app) {
   app.formatter(std::make_shared<HelpLayout>(format("\nUsage: {}\n", usage_line(command))));
   app.footer(format("Examples:\n  {}", join(command.examples, "\n  ")));
   for (const Flag& flag : command.flags) {
-    const std::string names = flag.letter == '\0' ? format("--{}", flag.name) : format("-{},--{}", flag.letter, flag.name);
+    const std::string names = flag.letter == '\0' ? format("--{}", flag.name)
+                                                  : format("-{},--{}", flag.letter, flag.name);
     const std::string help(flag.help);
-    CLI::Option* const option = flag.value.empty()
-                                    ? app.add_flag(names, help)
-                                    : app.add_option(names, CLI::callback_t(), help)->type_name(std::string(flag.value));
+    CLI::Option* const option =
+        flag.value.empty()
+            ? app.add_flag(names, help)
+            : app.add_option(names, CLI::callback_t(), help)->type_name(std::string(flag.value));
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
@@ -60,14 +62,16 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
     throw UsageError("", format("{} needs {}", command.name, command.operands));
   }
   if (arguments.operands.size() > command.most_operands) {
-    throw UsageError("", format("unexpected argument \"{}\"", arguments.operands[command.most_operands]));
+    throw UsageError(
+        "", format("unexpected argument \"{}\"", arguments.operands[command.most_operands]));
   }
   if (has(arguments.operands, "")) throw UsageError("", "an argument is empty");
   return arguments;
 }
 
 std::string usage_line(const Command& command) {
-  return format("opkg {} {}{}[options]", command.name, command.operands, command.operands.empty() ? "" : " ");
+  return format("opkg {} {}{}[options]", command.name, command.operands,
+                command.operands.empty() ? "" : " ");
 }
 
 std::string command_help(const Command& command) {

@@ -9,7 +9,8 @@ constexpr size_t kOutputsNamed = 4;
 void add_skipped(const JobSummary& summary, bool verbose, Outcome& outcome) {
   Json& skipped = outcome.json.set("skipped", Json::array());
   for (const auto& [reason, files] : summary.skipped) {
-    skipped.push(Json::object({{"reason", reason}, {"count", files.size()}, {"files", Json::array_of(files)}}));
+    skipped.push(Json::object(
+        {{"reason", reason}, {"count", files.size()}, {"files", Json::array_of(files)}}));
     outcome.lines.push_back(format("skipped {}: {}", counted(files.size(), "file"), reason));
     if (!verbose) continue;
     for (const std::string& file : files) outcome.lines.push_back("  " + file);
@@ -18,7 +19,8 @@ void add_skipped(const JobSummary& summary, bool verbose, Outcome& outcome) {
 
 void add_paths(std::string_view verb, const Strings& paths, bool verbose, Strings& lines) {
   const size_t shown = verbose || paths.size() <= kOutputsNamed + 1 ? paths.size() : kOutputsNamed;
-  for (const std::string& path : std::span(paths).first(shown)) lines.push_back(format("{} {}", verb, path));
+  for (const std::string& path : std::span(paths).first(shown))
+    lines.push_back(format("{} {}", verb, path));
   if (shown < paths.size()) lines.push_back(format("{} {} more", verb, paths.size() - shown));
 }
 
@@ -29,16 +31,20 @@ void print_findings(const Report& report, Stream stream, Detail detail) {
   for (const Finding& finding : report.findings()) {
     const bool is_error = report.is_error(finding) && !finding.allowed;
     if (!is_error && detail != Detail::all &&
-        (detail == Detail::errors_only || finding.allowed || ++warnings[finding.id] > kWarningsShownPerRule)) {
+        (detail == Detail::errors_only || finding.allowed ||
+         ++warnings[finding.id] > kWarningsShownPerRule)) {
       continue;
     }
     print_diagnostic(stream, is_error ? Level::error : Level::warning,
-                     format("{}: {} [{}{}]", finding.file, finding.message, finding.id, finding.allowed ? ", allowed" : ""),
+                     format("{}: {} [{}{}]", finding.file, finding.message, finding.id,
+                            finding.allowed ? ", allowed" : ""),
                      {"effect: " + finding.effect, "fix: " + finding.fix});
   }
   for (const auto& [id, count] : warnings) {
     if (count <= kWarningsShownPerRule) continue;
-    print_diagnostic(stream, Level::warning, format("{} more [{}]; --verbose shows all", count - kWarningsShownPerRule, id), {});
+    print_diagnostic(stream, Level::warning,
+                     format("{} more [{}]; --verbose shows all", count - kWarningsShownPerRule, id),
+                     {});
   }
 }
 
@@ -57,14 +63,17 @@ Json findings_json(const Report& report) {
   return list;
 }
 
-Json platform_json(std::optional<Platform> platform) { return platform ? Json(platform_name(*platform)) : Json(); }
+Json platform_json(std::optional<Platform> platform) {
+  return platform ? Json(platform_name(*platform)) : Json();
+}
 
 std::string contents_line(const JobSummary& summary) {
   std::string line = summary.vendor.empty() ? "" : summary.vendor + ": ";
   if (summary.source_kind == SourceKind::loose_kernels) {
     line += counted(summary.kernels, "loose kernel");
   } else {
-    line += format("{}, {} for {}", counted(summary.ops.size(), "op"), counted(summary.kernels, "kernel"),
+    line += format("{}, {} for {}", counted(summary.ops.size(), "op"),
+                   counted(summary.kernels, "kernel"),
                    summary.socs.empty() ? "no SoC" : join(summary.socs, ", "));
   }
   line += format("; {}, {}", counted(summary.files, "file"), human_size(summary.bytes));
@@ -91,7 +100,8 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   outcome.json.set("rebuild_reason", Json::text_or_null(summary.rebuild_reason));
   outcome.json.set("dry_run", arguments.has("dry-run"));
 
-  if (verbose && !summary.rebuild_reason.empty()) outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
+  if (verbose && !summary.rebuild_reason.empty())
+    outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
   if (arguments.has("dry-run")) {
     add_paths("would write", summary.outputs, verbose, outcome.lines);
   } else if (summary.changed.empty()) {
@@ -106,7 +116,8 @@ Strings aligned(const std::vector<Strings>& rows, std::string_view indent) {
   std::vector<size_t> widths;
   for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t column = 0; column < row.size(); ++column) widths[column] = std::max(widths[column], row[column].size());
+    for (size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
   }
   Strings lines;
   for (const Strings& row : rows) {

@@ -13,7 +13,8 @@ bool looks_like_flag(std::string_view word) {
 
 class Respeller {
  public:
-  Respeller(const Command& command, std::span<const std::string> words) : command_(command), words_(words) {}
+  Respeller(const Command& command, std::span<const std::string> words)
+      : command_(command), words_(words) {}
 
   PlainWords run() && {
     PlainWords plain;
@@ -56,21 +57,26 @@ class Respeller {
       matches.push_back(format("--{}", flag.name));
     }
     if (matches.size() == 1 && match != nullptr) return *match;
-    if (!matches.empty()) throw UsageError("", format("--{} is ambiguous: it could be {}", name, join(matches, " or ")));
+    if (!matches.empty())
+      throw UsageError("",
+                       format("--{} is ambiguous: it could be {}", name, join(matches, " or ")));
     const std::string guess = closest_word(name, known);
-    throw UnknownFlag("", format("unknown flag --{}", name), guess.empty() ? "" : format("did you mean --{}?", guess));
+    throw UnknownFlag("", format("unknown flag --{}", name),
+                      guess.empty() ? "" : format("did you mean --{}?", guess));
   }
 
   void read_long(std::string_view text) {
     const size_t equals = text.find('=');
     const Flag& flag = named(text.substr(0, equals));
-    add(flag, equals == std::string_view::npos ? std::nullopt : std::optional(text.substr(equals + 1)));
+    add(flag,
+        equals == std::string_view::npos ? std::nullopt : std::optional(text.substr(equals + 1)));
   }
 
   void read_letters(std::string_view text) {
     while (!text.empty()) {
       const auto flag = std::ranges::find(command_.flags, text.front(), &Flag::letter);
-      if (flag == command_.flags.end()) throw UnknownFlag("", format("unknown flag -{}", text.front()));
+      if (flag == command_.flags.end())
+        throw UnknownFlag("", format("unknown flag -{}", text.front()));
       text.remove_prefix(1);
       if (!flag->value.empty() && !text.empty()) {
         add(*flag, text.substr(text.starts_with('=') ? 1 : 0));
@@ -82,7 +88,8 @@ class Respeller {
 
   void add(const Flag& flag, std::optional<std::string_view> value) {
     if (flag.value.empty() && value) throw UsageError("", format("--{} takes no value", flag.name));
-    if (!flag.value.empty() && !value && !words_.empty() && !looks_like_flag(words_.front())) value = take();
+    if (!flag.value.empty() && !value && !words_.empty() && !looks_like_flag(words_.front()))
+      value = take();
     if (flag.value.empty() || value) {
       given_.emplace_back(&flag, value.value_or(""));
     } else if (flag.from_script) {

@@ -17,8 +17,11 @@ namespace {
 using namespace std::chrono_literals;
 
 spdlog::logger make_logger(FILE* stream) {
-  const auto colors = environment("NO_COLOR").empty() ? spdlog::color_mode::automatic : spdlog::color_mode::never;
-  spdlog::logger logger("opkg", std::make_shared<spdlog::sinks::ansicolor_sink<spdlog::details::console_nullmutex>>(stream, colors));
+  const auto colors =
+      environment("NO_COLOR").empty() ? spdlog::color_mode::automatic : spdlog::color_mode::never;
+  spdlog::logger logger(
+      "opkg", std::make_shared<spdlog::sinks::ansicolor_sink<spdlog::details::console_nullmutex>>(
+                  stream, colors));
   logger.set_pattern("%^%l%$: %v");
   return logger;
 }
@@ -36,7 +39,8 @@ void print_lines(const Strings& lines) {
   for (const std::string& line : lines) print_raw(printable(line) + '\n');
 }
 
-void print_diagnostic(Stream stream, Level level, std::string_view headline, const Strings& details) {
+void print_diagnostic(Stream stream, Level level, std::string_view headline,
+                      const Strings& details) {
   static spdlog::logger out = make_logger(stdout);
   static spdlog::logger error = make_logger(stderr);
   std::string text = printable(headline);
@@ -44,7 +48,8 @@ void print_diagnostic(Stream stream, Level level, std::string_view headline, con
     if (!detail.empty()) text += format("\n  {}", printable(detail));
   }
   (stream == Stream::out ? out : error)
-      .log(spdlog::source_loc(), level == Level::error ? spdlog::level::err : spdlog::level::warn, spdlog::string_view_t(text));
+      .log(spdlog::source_loc(), level == Level::error ? spdlog::level::err : spdlog::level::warn,
+           spdlog::string_view_t(text));
 }
 
 bool flush_output() { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; }
@@ -73,7 +78,8 @@ void ProgressLine::show_until_stopped() {
     const uint64_t total = progress.total;
     const uint64_t done = std::min<uint64_t>(progress.done, total);
     rewrite_status_line(total == 0 ? format("{}...", progress.step.load())
-                                   : format("{}: {}% of {}", progress.step.load(), done * 100 / total, human_size(total)));
+                                   : format("{}: {}% of {}", progress.step.load(),
+                                            done * 100 / total, human_size(total)));
   } while (!stop_.wait_for(lock, 100ms, is_stopped));
   rewrite_status_line("");
 }

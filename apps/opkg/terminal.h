@@ -17,7 +17,8 @@ void print_lines(const Strings& lines);
 void print_raw(std::string_view text);
 
 // "error: headline", then each detail indented.
-void print_diagnostic(Stream stream, Level level, std::string_view headline, const Strings& details);
+void print_diagnostic(Stream stream, Level level, std::string_view headline,
+                      const Strings& details);
 
 // False if the standard output could not take what was printed.
 bool flush_output();

@@ -14,7 +14,8 @@ uint64_t size_value(std::string_view text) {
   const std::string unit = lower(text.substr(digits));
   const auto amount = parse_number(text.substr(0, digits));
   const size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
-  if (!amount || power == std::string_view::npos || (!unit.empty() && !is_one_of(unit.substr(1), {"", "b", "ib"})) ||
+  if (!amount || power == std::string_view::npos ||
+      (!unit.empty() && !is_one_of(unit.substr(1), {"", "b", "ib"})) ||
       *amount > (uint64_t{1} << (60 - (10 * power)))) {
     throw UsageError("", format("--max-size takes a size such as 500M or 40G, not \"{}\"", text));
   }
@@ -30,21 +31,24 @@ std::string required_path(const Arguments& arguments, std::string_view flag) {
 
 std::string input_path(const Arguments& arguments, std::string_view flag) {
   if (arguments.operands.empty()) return required_path(arguments, flag);
-  if (arguments.has(flag)) throw UsageError("", format("name the input once: with --{}, or without", flag));
+  if (arguments.has(flag))
+    throw UsageError("", format("name the input once: with --{}, or without", flag));
   return without_final_slash(arguments.operands.front());
 }
 
 uint64_t number_in(std::string_view text, std::string_view flag, uint64_t least, uint64_t most) {
   const auto number = parse_number(trim(text));
   if (number && *number >= least && *number <= most) return *number;
-  throw UsageError("", format("--{} takes a number from {} to {}, not \"{}\"", flag, least, most, text));
+  throw UsageError(
+      "", format("--{} takes a number from {} to {}, not \"{}\"", flag, least, most, text));
 }
 
 std::optional<Platform> platform_value(const Arguments& arguments) {
   const std::string name = arguments.value("platform");
   if (name.empty()) return std::nullopt;
   if (const auto platform = platform_named(name)) return platform;
-  throw UsageError("", format("the platform \"{}\" is not supported", name), "use x86_64 or aarch64");
+  throw UsageError("", format("the platform \"{}\" is not supported", name),
+                   "use x86_64 or aarch64");
 }
 
 Selection selection_value(const Arguments& arguments) {
@@ -55,14 +59,17 @@ Selection selection_value(const Arguments& arguments) {
                       .read = {.kernel_folder = arguments.value("kernel-binary-path"),
                                .framework_type = arguments.value("framework-type"),
                                .socs = parse_soc_list(arguments.value("compute-unit"))}};
-  if (arguments.has("input-path")) selection.sources.insert(selection.sources.begin(), required_path(arguments, "input-path"));
+  if (arguments.has("input-path"))
+    selection.sources.insert(selection.sources.begin(), required_path(arguments, "input-path"));
   if (selection.sources.empty()) throw UsageError("", "name the tree or package to read");
-  if (const std::string problem = vendor_name_problem(selection.vendor); arguments.has("vendor-name") && !problem.empty()) {
+  if (const std::string problem = vendor_name_problem(selection.vendor);
+      arguments.has("vendor-name") && !problem.empty()) {
     throw UsageError("", problem);
   }
   const std::string& type = selection.read.framework_type;
   if (!type.empty() && (!is_confined_path(type) || contains(type, "/"))) {
-    throw UsageError("", format("the framework type \"{}\" must be a folder's name, such as tensorflow", type));
+    throw UsageError(
+        "", format("the framework type \"{}\" must be a folder's name, such as tensorflow", type));
   }
   if (selection.sources.size() > 1 && !selection.read.kernel_folder.empty()) {
     throw UsageError("", "-k names one tree's kernel folder, so it takes one source");

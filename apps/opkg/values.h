@@ -9,15 +9,25 @@
 // Flags that several commands share, and their checked values. A bad one raises a UsageError.
 namespace opkg {
 
-inline constexpr Flag kVendorFlag{"vendor-name", 'n', "NAME", "The vendor (default: the source's own, else customize)", true};
-inline constexpr Flag kSocsFlag{"compute-unit", 'u', "SOCS", "Only these SoCs, joined by - ; or , (default: all)", true};
-inline constexpr Flag kKernelFolderFlag{"kernel-binary-path", 'k', "DIR", "A build tree's kernel folder (default: found)", true};
-inline constexpr Flag kFrameworkFlag{"framework-type", 't', "TYPE", "The plugin's folder under framework/ (default: by the plugin)", true};
-inline constexpr Flag kPlatformFlag{"platform", 'p', "CPU", "x86_64 or aarch64 (default: this machine's)", true};
-inline constexpr Flag kExcludeFlag{"exclude", '\0', "GLOB", "Leave out the files that match; may be repeated"};
-inline constexpr Flag kHostFromFlag{"host-from", '\0', "SRC", "With several sources, take the host files from this one"};
-inline constexpr Flag kNoCheckFlag{"no-check", '\0', "", "Skip the checks of JSON, kernels and configs"};
-inline constexpr Flag kDepfileFlag{"depfile", '\0', "FILE", "Write the inputs as a rule for Make or Ninja"};
+inline constexpr Flag kVendorFlag{"vendor-name", 'n', "NAME",
+                                  "The vendor (default: the source's own, else customize)", true};
+inline constexpr Flag kSocsFlag{"compute-unit", 'u', "SOCS",
+                                "Only these SoCs, joined by - ; or , (default: all)", true};
+inline constexpr Flag kKernelFolderFlag{"kernel-binary-path", 'k', "DIR",
+                                        "A build tree's kernel folder (default: found)", true};
+inline constexpr Flag kFrameworkFlag{
+    "framework-type", 't', "TYPE", "The plugin's folder under framework/ (default: by the plugin)",
+    true};
+inline constexpr Flag kPlatformFlag{"platform", 'p', "CPU",
+                                    "x86_64 or aarch64 (default: this machine's)", true};
+inline constexpr Flag kExcludeFlag{"exclude", '\0', "GLOB",
+                                   "Leave out the files that match; may be repeated"};
+inline constexpr Flag kHostFromFlag{"host-from", '\0', "SRC",
+                                    "With several sources, take the host files from this one"};
+inline constexpr Flag kNoCheckFlag{"no-check", '\0', "",
+                                   "Skip the checks of JSON, kernels and configs"};
+inline constexpr Flag kDepfileFlag{"depfile", '\0', "FILE",
+                                   "Write the inputs as a rule for Make or Ninja"};
 inline constexpr Flag kToolkitFlag{"toolkit", '\0', "DIR", "The CANN toolkit (default: found)"};
 
 std::string required_path(const Arguments& arguments, std::string_view flag);

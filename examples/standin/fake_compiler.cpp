@@ -7,14 +7,18 @@
 
 namespace {
 
-void compile(const std::filesystem::path& source, const std::string& soc, const std::filesystem::path& binary) {
+void compile(const std::filesystem::path& source, const std::string& soc,
+             const std::filesystem::path& binary) {
   std::stringstream code;
-  if (!(code << std::ifstream(source).rdbuf())) throw std::runtime_error("cannot read " + source.string());
+  if (!(code << std::ifstream(source).rdbuf()))
+    throw std::runtime_error("cannot read " + source.string());
   const std::string type = source.stem().string();
   const std::string name = synthetic::kernel_name(type, 0);
   const std::string folder = synthetic::op_folder(type);
-  synthetic::write_file(binary / soc / folder / (name + ".o"), synthetic::kernel_object(soc + ": " + code.str(), {name + "_0"}, soc));
-  synthetic::write_file(binary / soc / folder / (name + ".json"), synthetic::kernel_json(type, 0, ""));
+  synthetic::write_file(binary / soc / folder / (name + ".o"),
+                        synthetic::kernel_object(soc + ": " + code.str(), {name + "_0"}, soc));
+  synthetic::write_file(binary / soc / folder / (name + ".json"),
+                        synthetic::kernel_json(type, 0, ""));
   synthetic::write_file(binary / "dynamic" / (folder + ".cpp"), "// " + code.str());
 }
 
@@ -29,7 +33,8 @@ int main(int argc, char** argv) try {
     compile(argv[index], soc, kernel_folder / "binary");
     types.push_back(std::filesystem::path(argv[index]).stem().string());
   }
-  synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(soc), synthetic::ops_info_json(types));
+  synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(soc),
+                        synthetic::ops_info_json(types));
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "fake_compiler: " << error.what() << '\n';

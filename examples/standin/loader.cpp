@@ -17,9 +17,11 @@ std::filesystem::path output_folder;
 std::vector<std::pair<std::string, ge::OpLibRegister::OpLibInitFunc>> registered;
 
 void write_range(const std::filesystem::path& path, const uint8_t* begin, const uint8_t* end) {
-  if (reinterpret_cast<uintptr_t>(begin) % 64 != 0) throw std::runtime_error(path.string() + " is not aligned");
+  if (reinterpret_cast<uintptr_t>(begin) % 64 != 0)
+    throw std::runtime_error(path.string() + " is not aligned");
   // Older runtimes patch kernels in place. This faults if the kernel is read-only.
-  const bool is_kernel = end - begin > 19 && begin[0] == 0x7f && begin[18] == 0x29 && begin[19] == 0x10;
+  const bool is_kernel =
+      end - begin > 19 && begin[0] == 0x7f && begin[18] == 0x29 && begin[19] == 0x10;
   if (is_kernel) *const_cast<volatile uint8_t*>(begin) = begin[0];
 
   std::filesystem::create_directories((output_folder / path).parent_path());
@@ -29,7 +31,8 @@ void write_range(const std::filesystem::path& path, const uint8_t* begin, const 
 }
 
 void write_table(const std::filesystem::path& top, const ops::OpInfo& table) {
-  for (const auto& [name, folder, begin, end] : table) write_range(top / folder.GetString() / name.GetString(), begin, end);
+  for (const auto& [name, folder, begin, end] : table)
+    write_range(top / folder.GetString() / name.GetString(), begin, end);
 }
 
 void load(const char* path) {
@@ -41,7 +44,8 @@ void load(const char* path) {
     if (init(vendor_path) != 0) throw std::runtime_error("the registry of " + vendor + " failed");
     std::cout << "loaded " << vendor << " into " << vendor_path.GetString() << '\n';
   }
-  if (void* const show = dlsym(library, "standin_show_tables")) reinterpret_cast<void (*)()>(show)();
+  if (void* const show = dlsym(library, "standin_show_tables"))
+    reinterpret_cast<void (*)()>(show)();
 }
 
 }  // namespace
@@ -58,13 +62,16 @@ ge::OpLibRegister& ge::OpLibRegister::RegOpLibInit(OpLibInitFunc init) {
 }
 
 // NOLINTNEXTLINE(modernize-pass-by-value): the signature is CANN's.
-ops::OpBinInfo::OpBinInfo(const std::string& vendor, const OpInfo& table) : vendor_(vendor), table_(table) {}
+ops::OpBinInfo::OpBinInfo(const std::string& vendor, const OpInfo& table)
+    : vendor_(vendor), table_(table) {}
 
 bool ops::OpBinInfo::Check(const std::string& library_path) {
-  return library_path.front() == '/' && !std::filesystem::equivalent(library_path, "/proc/self/exe");
+  return library_path.front() == '/' &&
+         !std::filesystem::equivalent(library_path, "/proc/self/exe");
 }
 
-uint32_t ops::OpBinInfo::Generate(ge::AscendString* vendor_path, const std::string& /*library_path*/) {
+uint32_t ops::OpBinInfo::Generate(ge::AscendString* vendor_path,
+                                  const std::string& /*library_path*/) {
   write_table("", table_);
   *vendor_path = (output_folder / vendor_).c_str();
   return 0;
@@ -75,11 +82,13 @@ void standin::take_ge_table(const ops::OpInfo& table) { write_table("ge", table)
 void standin::take_op_tables(const std::map<ge::AscendString, OpResources>& ops) {
   for (const auto& [op, resources] : ops) {
     const auto& [host_functions, by_soc, tuning] = resources;
-    if (host_functions != std::vector<void*>(2) || !tuning.empty()) throw std::runtime_error("a per-op table has the wrong shape");
+    if (host_functions != std::vector<void*>(2) || !tuning.empty())
+      throw std::runtime_error("a per-op table has the wrong shape");
     for (const auto& [soc, ranges] : by_soc) {
       const auto folder = std::filesystem::path("tables") / op.GetString() / soc.GetString();
       size_t index = 0;
-      for (const auto& [begin, end] : ranges) write_range(folder / std::to_string(index++), begin, end);
+      for (const auto& [begin, end] : ranges)
+        write_range(folder / std::to_string(index++), begin, end);
     }
   }
 }

@@ -33,7 +33,8 @@ inline std::string kernel_object(const std::string& code, const std::vector<std:
   std::string names("\0.text\0.symtab\0.strtab\0", 23);
   std::string symbols(sizeof(Elf64_Sym), '\0');
   for (const std::string& function : functions) {
-    append(symbols, Elf64_Sym{static_cast<Elf64_Word>(names.size()), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, 0, code.size()});
+    append(symbols, Elf64_Sym{static_cast<Elf64_Word>(names.size()),
+                              ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, 1, 0, code.size()});
     names += function + '\0';
   }
   const auto aligned = [](uint64_t size) { return (size + 7) / 8 * 8; };
@@ -43,15 +44,29 @@ inline std::string kernel_object(const std::string& code, const std::vector<std:
   const uint64_t sections_at = aligned(names_at + names.size());
 
   std::string file;
-  append(file, Elf64_Ehdr{{0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT}, ET_EXEC, machine, EV_CURRENT, 0, 0,
-                          sections_at, elf_flags(soc), sizeof(Elf64_Ehdr), 0, 0, sizeof(Elf64_Shdr), 4, 3});
+  append(file, Elf64_Ehdr{{0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                          ET_EXEC,
+                          machine,
+                          EV_CURRENT,
+                          0,
+                          0,
+                          sections_at,
+                          elf_flags(soc),
+                          sizeof(Elf64_Ehdr),
+                          0,
+                          0,
+                          sizeof(Elf64_Shdr),
+                          4,
+                          3});
   file += code;
   file.resize(symbols_at);
   file += symbols + names;
   file.resize(sections_at);
   append(file, Elf64_Shdr{});
-  append(file, Elf64_Shdr{1, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, code_at, code.size(), 0, 0, 4, 0});
-  append(file, Elf64_Shdr{7, SHT_SYMTAB, 0, 0, symbols_at, symbols.size(), 3, 1, 8, sizeof(Elf64_Sym)});
+  append(file, Elf64_Shdr{1, SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 0, code_at, code.size(), 0, 0,
+                          4, 0});
+  append(file,
+         Elf64_Shdr{7, SHT_SYMTAB, 0, 0, symbols_at, symbols.size(), 3, 1, 8, sizeof(Elf64_Sym)});
   append(file, Elf64_Shdr{15, SHT_STRTAB, 0, 0, names_at, names.size(), 0, 0, 1, 0});
   return file;
 }
@@ -59,7 +74,9 @@ inline std::string kernel_object(const std::string& code, const std::vector<std:
 // As in CANN, the hash depends on the variant alone, so SoCs share their kernels' names.
 inline std::string kernel_name(const std::string& op_type, unsigned variant) {
   const std::string number = std::to_string(variant);
-  return op_type + "_" + std::string("5e1f0c7ab3d94e62a8c07f15d2b6e93c").replace(32 - number.size(), number.size(), number);
+  return op_type + "_" +
+         std::string("5e1f0c7ab3d94e62a8c07f15d2b6e93c")
+             .replace(32 - number.size(), number.size(), number);
 }
 
 inline std::string op_folder(const std::string& op_type) {
@@ -72,14 +89,19 @@ inline std::string op_folder(const std::string& op_type) {
 }
 
 // `sha256` may be empty.
-inline std::string kernel_json(const std::string& op_type, unsigned variant, const std::string& sha256) {
+inline std::string kernel_json(const std::string& op_type, unsigned variant,
+                               const std::string& sha256) {
   const std::string name = kernel_name(op_type, variant);
-  const auto key = [&](const char* mode) { return '"' + op_type + "/" + mode + "/" + std::to_string(variant) + ",2/0,2\""; };
+  const auto key = [&](const char* mode) {
+    return '"' + op_type + "/" + mode + "/" + std::to_string(variant) + ",2/0,2\"";
+  };
   const auto tensor = [](const std::string& tensor_name, const char* index) {
     return R"(
    {
-    "name": ")" + tensor_name + R"(",
-    "index": )" + index + R"(,
+    "name": ")" +
+           tensor_name + R"(",
+    "index": )" +
+           index + R"(,
     "dtype": "float16",
     "format": "ND",
     "paramType": "required",
@@ -88,27 +110,36 @@ inline std::string kernel_json(const std::string& op_type, unsigned variant, con
    })";
   };
   return R"({
- "binFileName": ")" + name + R"(",
+ "binFileName": ")" +
+         name + R"(",
  "binFileSuffix": ".o",
  "blockDim": -1,
  "coreType": "VectorCore",
  "intercoreSync": 0,
- "kernelName": ")" + name + R"(",
+ "kernelName": ")" +
+         name + R"(",
  "magic": "RT_DEV_BINARY_MAGIC_ELF_AIVEC",
  "opParaSize": 24,
- "parameters": [null, null, null],)" + (sha256.empty() ? "" : "\n \"sha256\": \"" + sha256 + "\",") + R"(
+ "parameters": [null, null, null],)" +
+         (sha256.empty() ? "" : "\n \"sha256\": \"" + sha256 + "\",") + R"(
  "workspace": {"num": 1, "size": [-1], "type": [0]},
- "kernelList": [{"kernelName": ")" + name + R"(_0"}],
+ "kernelList": [{"kernelName": ")" +
+         name + R"(_0"}],
  "compileInfo": {"synthetic": true},
  "supportInfo": {
   "implMode": "high_performance",
   "int64Mode": false,
   "simplifiedKeyMode": 0,
-  "simplifiedKey": [)" + key("d=0,p=1") + ", " + key("d=0,p=0") + ", " + key("d=1,p=1") + ", " + key("d=1,p=0") + R"(],
+  "simplifiedKey": [)" +
+         key("d=0,p=1") + ", " + key("d=0,p=0") + ", " + key("d=1,p=1") + ", " + key("d=1,p=0") +
+         R"(],
   "optionalInputMode": "gen_placeholder",
-  "staticKey": ")" + kernel_name("", variant).substr(1) + R"(",
-  "inputs": [)" + tensor("x", "0") + "," + tensor("y", "1") + R"(],
-  "outputs": [)" + tensor("z", "0") + R"(],
+  "staticKey": ")" +
+         kernel_name("", variant).substr(1) + R"(",
+  "inputs": [)" +
+         tensor("x", "0") + "," + tensor("y", "1") + R"(],
+  "outputs": [)" +
+         tensor("z", "0") + R"(],
   "opMode": "dynamic",
   "deterministic": "ignore"
  }
@@ -118,16 +149,20 @@ inline std::string kernel_json(const std::string& op_type, unsigned variant, con
 inline std::string ops_info_json(const std::vector<std::string>& op_types) {
   std::string json = "{";
   for (const std::string& type : op_types) {
-    json += (json.size() > 1 ? ",\n \"" : "\n \"") + type + R"(": {"opFile": {"value": ")" + op_folder(type) + "\"}}";
+    json += (json.size() > 1 ? ",\n \"" : "\n \"") + type + R"(": {"opFile": {"value": ")" +
+            op_folder(type) + "\"}}";
   }
   return json + "\n}\n";
 }
 
-inline std::string ops_info_path(const std::string& soc) { return soc + "/aic-" + soc + "-ops-info.json"; }
+inline std::string ops_info_path(const std::string& soc) {
+  return soc + "/aic-" + soc + "-ops-info.json";
+}
 
 inline void write_file(const std::filesystem::path& path, const std::string& bytes) {
   std::filesystem::create_directories(path.parent_path());
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) throw std::runtime_error("cannot write " + path.string());
+  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush))
+    throw std::runtime_error("cannot write " + path.string());
 }
 
 }  // namespace synthetic

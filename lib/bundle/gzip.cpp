@@ -21,7 +21,8 @@ GzipWriter::GzipWriter(ByteSink sink) : sink_(std::move(sink)) { sink_(kHeader);
 
 // Each block may refer back into the one before, and ends on a byte boundary, so the blocks join
 // into one deflate stream.
-GzipWriter::Block GzipWriter::compress(const std::string& input, size_t history_size, bool is_last) {
+GzipWriter::Block GzipWriter::compress(const std::string& input, size_t history_size,
+                                       bool is_last) {
   const Bytes data = Bytes(input).substr(history_size);
   Block block{.compressed = std::string(compressBound(data.size()) + 64, '\0'),
               .crc = crc32_z(0, zlib_bytes(data.data()), data.size()),

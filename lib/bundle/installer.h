@@ -19,7 +19,8 @@ class InstallerScripts {
 
   // The start of a .run. Its length does not depend on the payload, which can so be written first.
   // With `runs_own_script`, it hands over to the install.sh in the payload.
-  std::string header(bool runs_own_script, uint64_t payload_size, std::string_view payload_sha256) const;
+  std::string header(bool runs_own_script, uint64_t payload_size,
+                     std::string_view payload_sha256) const;
 
  private:
   std::string steps_;

@@ -9,7 +9,8 @@ namespace {
 
 constexpr size_t kLongestScript = size_t{1} << 20;
 constexpr size_t kReadSize = size_t{1} << 20;
-constexpr std::string_view kNewlineAdvice = "copy it again in binary mode, and mark it binary in git";
+constexpr std::string_view kNewlineAdvice =
+    "copy it again in binary mode, and mark it binary in git";
 
 // The text between the first `opening` and the next `closing`, or empty.
 std::string_view between(Bytes script, std::string_view opening, char closing) {
@@ -42,7 +43,8 @@ PayloadFacts examine(const File& file, FileSpan span) {
   PayloadFacts facts;
   Sha256 hash;
   for (uint64_t done = 0; done < span.size; done += kReadSize) {
-    const std::string block = file.read_at(span.offset + done, std::min<uint64_t>(kReadSize, span.size - done));
+    const std::string block =
+        file.read_at(span.offset + done, std::min<uint64_t>(kReadSize, span.size - done));
     hash.update(block);
     facts.has_crlf = facts.has_crlf || contains(block, "\r\n");
     progress.advance(block.size());
@@ -56,7 +58,9 @@ PayloadFacts examine(const File& file, FileSpan span) {
   // Compressed data has a CRLF about every 64 KiB, and dos2unix takes one byte from each.
   const uint64_t missing = expected - present.size;
   if (missing <= 4 + (expected >> 14) && !examine(file, present).has_crlf) {
-    throw FormatError(format("the installer is cut short, or damaged by newline conversion (CRLF to LF): {}; {}", sizes, kNewlineAdvice));
+    throw FormatError(
+        format("the installer is cut short, or damaged by newline conversion (CRLF to LF): {}; {}",
+               sizes, kNewlineAdvice));
   }
   throw FormatError(format("the installer is cut short: {}", sizes));
 }
@@ -67,13 +71,16 @@ FileSpan find_installer_payload(const File& file) {
   const std::string script = file.read_at(0, kLongestScript);
   const std::string_view sizes = trim(between(script, "\nfilesizes=\"", '"'));
   if (sizes.empty()) {
-    throw FormatError(contains(script, "Makeself") ? "the installer is cut short, inside its script"
-                                                   : "it is a script, but not a makeself installer");
+    throw FormatError(contains(script, "Makeself")
+                          ? "the installer is cut short, inside its script"
+                          : "it is a script, but not a makeself installer");
   }
   if (between(script, "#!", '\n').ends_with('\r')) {
-    throw FormatError(format("the installer is damaged by newline conversion (LF to CRLF); {}", kNewlineAdvice));
+    throw FormatError(
+        format("the installer is damaged by newline conversion (LF to CRLF); {}", kNewlineAdvice));
   }
-  if (contains(sizes, " ")) throw FormatError("the installer has several payloads, and opkg reads one");
+  if (contains(sizes, " "))
+    throw FormatError("the installer has several payloads, and opkg reads one");
   const auto size = parse_number(sizes);
   if (!size) throw FormatError("the installer's filesizes= line is damaged");
 
@@ -86,7 +93,9 @@ FileSpan find_installer_payload(const File& file) {
   if (recorded.find_first_not_of('0') == std::string::npos) return payload;
   const std::string actual = examine(file, payload).sha256;
   if (actual != recorded) {
-    throw FormatError(format("the installer is damaged: its payload has the SHA-256 hash {}, and its header says {}", actual, recorded.substr(0, 64)));
+    throw FormatError(format(
+        "the installer is damaged: its payload has the SHA-256 hash {}, and its header says {}",
+        actual, recorded.substr(0, 64)));
   }
   return payload;
 }

@@ -77,7 +77,8 @@ void TarContents::add_hard_link(std::string_view name, std::string_view target) 
   } else if (const auto file = files_.find(path); file != files_.end()) {
     add_file(name, file->second);
   } else {
-    throw FormatError(format("the hard link {} names {}, which is not in the archive", name, target));
+    throw FormatError(
+        format("the hard link {} names {}, which is not in the archive", name, target));
   }
 }
 
@@ -116,7 +117,8 @@ Entry TarContents::placed(Entry entry, const std::string& path) const {
 }
 
 // Adds what `link` leads to, under the name `path`.
-void TarContents::expand(const std::string& link, const std::string& path, int depth, Entries& out) {
+void TarContents::expand(const std::string& link, const std::string& path, int depth,
+                         Entries& out) {
   int hops = 0;
   const std::string target = resolve(link, hops);
   if (const auto file = files_.find(target); file != files_.end()) {
@@ -127,7 +129,8 @@ void TarContents::expand(const std::string& link, const std::string& path, int d
   }
   count(0);
   if (!folders_.contains(target) && !has_children(target)) {
-    out.push_back(placed({.problem = format("it is a dangling link to {}", links_.at(link))}, path));
+    out.push_back(
+        placed({.problem = format("it is a dangling link to {}", links_.at(link))}, path));
     return;
   }
   if (is_within(link, target) || depth > kMostHops) {

@@ -57,7 +57,8 @@ class TarStream {
   [[noreturn]] void fail(archive* reader) const {
     if (failure_) std::rethrow_exception(failure_);
     const char* const cause = archive_error_string(reader);
-    throw FormatError(format("not a whole tar archive: {}", lower(cause != nullptr ? cause : "it is damaged")));
+    throw FormatError(
+        format("not a whole tar archive: {}", lower(cause != nullptr ? cause : "it is damaged")));
   }
 
  private:
@@ -86,15 +87,18 @@ class TarReader {
         spool_(std::make_shared<const File>(File::scratch())),
         spooled_(*spool_) {
     // No filter is enabled, since for some libarchive would start another program.
-    if (!reader_ || archive_read_support_format_tar(reader_.get()) != ARCHIVE_OK) throw std::bad_alloc();
+    if (!reader_ || archive_read_support_format_tar(reader_.get()) != ARCHIVE_OK)
+      throw std::bad_alloc();
   }
 
   Scan read() && {
-    if (archive_read_open(reader_.get(), &stream_, nullptr, TarStream::read, nullptr) != ARCHIVE_OK) {
+    if (archive_read_open(reader_.get(), &stream_, nullptr, TarStream::read, nullptr) !=
+        ARCHIVE_OK) {
       stream_.fail(reader_.get());
     }
     archive_entry* header = nullptr;
-    for (int status = 0; (status = archive_read_next_header(reader_.get(), &header)) != ARCHIVE_EOF;) {
+    for (int status = 0;
+         (status = archive_read_next_header(reader_.get(), &header)) != ARCHIVE_EOF;) {
       // A warning is about a name that the C locale cannot show; its bytes are kept.
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) stream_.fail(reader_.get());
       add(header);
@@ -133,7 +137,8 @@ class TarReader {
 
   void spool(uint64_t size) {
     while (size > 0) {
-      const la_ssize_t count = archive_read_data(reader_.get(), buffer_.data(), std::min<uint64_t>(size, kReadSize));
+      const la_ssize_t count =
+          archive_read_data(reader_.get(), buffer_.data(), std::min<uint64_t>(size, kReadSize));
       if (count <= 0) stream_.fail(reader_.get());
       spooled_.write({buffer_.data(), static_cast<size_t>(count)});
       size -= count;
@@ -153,7 +158,9 @@ class TarReader {
 bool has_tar_magic(Bytes head) { return head.size() > 262 && head.substr(257, 5) == "ustar"; }
 
 std::string_view foreign_compression(Bytes head) {
-  if (head.starts_with("\xfd" "7zXZ")) return "xz";
+  if (head.starts_with("\xfd"
+                       "7zXZ"))
+    return "xz";
   if (head.starts_with("BZh")) return "bzip2";
   if (head.starts_with("\x28\xb5\x2f\xfd")) return "zstd";
   if (head.starts_with("PK\x03\x04")) return "zip";

@@ -17,8 +17,11 @@ struct Destination {
 
 class BinaryLayout {
  public:
-  BinaryLayout(const Entries& files, std::string sources, Entries generated_sources, const Strings& socs)
-      : sources_(std::move(sources)), generated_sources_(std::move(generated_sources)), socs_(socs) {
+  BinaryLayout(const Entries& files, std::string sources, Entries generated_sources,
+               const Strings& socs)
+      : sources_(std::move(sources)),
+        generated_sources_(std::move(generated_sources)),
+        socs_(socs) {
     for (const Entry& file : files) {
       const std::string_view folder = parent_of(file.path);
       const bool is_object = suffix_of(file.path) == ".o";
@@ -53,12 +56,13 @@ class BinaryLayout {
   Entries take_generated_sources() { return std::move(generated_sources_); }
 
  private:
-  Destination old_layout_destination(const Entry& file, std::string_view soc, std::string_view stage,
-                                     std::string_view rest) const {
+  Destination old_layout_destination(const Entry& file, std::string_view soc,
+                                     std::string_view stage, std::string_view rest) const {
     if (stage == "gen") return {.reason = "litter"};
     if (stage == "bin") {
       const bool is_config = parent_of(rest).empty() && suffix_of(rest) == ".json";
-      return {format("{}/{}/{}", is_config ? kConfigFolder : kKernelFolder, soc, rest.empty() ? stage : rest)};
+      return {format("{}/{}/{}", is_config ? kConfigFolder : kKernelFolder, soc,
+                     rest.empty() ? stage : rest)};
     }
     if (!socs_.empty() && !has(socs_, lower(soc))) return {.reason = "other SoCs"};
     if (parent_of(rest).empty() && is_renamed_copy(file)) return {.reason = "litter"};
@@ -108,7 +112,8 @@ void add_binary_folder(Package& package, const std::string& folder, const ReadOp
 
   BinaryLayout layout(scan.files, sources, std::move(generated), options.socs);
   std::erase_if(scan.files, [&](Entry& file) {
-    Destination destination = is_litter(file.path) ? Destination{.reason = "litter"} : layout.destination(file);
+    Destination destination =
+        is_litter(file.path) ? Destination{.reason = "litter"} : layout.destination(file);
     file.path = std::move(destination.path);
     if (file.path.empty()) package.skipped[std::string(destination.reason)].push_back(file.origin);
     return file.path.empty();
@@ -128,7 +133,8 @@ void add_binary_folder(Package& package, const std::string& folder, const ReadOp
   std::ranges::move(scan.files, std::back_inserter(package.entries));
 }
 
-Entries add_ops_info(Package& package, const std::string& kernel_folder, const ReadOptions& options) {
+Entries add_ops_info(Package& package, const std::string& kernel_folder,
+                     const ReadOptions& options) {
   Entries top_level;
   const std::string folder = join_path(kernel_folder, kOpInfoMarker);
   for (Entry& file : scan_for(package, folder, {.ignored = options.ignored}).files) {

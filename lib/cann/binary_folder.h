@@ -14,7 +14,8 @@ Scan scan_for(Package& package, const std::string& folder, const ScanOptions& op
 void add_binary_folder(Package& package, const std::string& folder, const ReadOptions& options);
 
 // Adds <k>/tbe/op_info_cfg/ai_core/<soc>/, and returns the files that lie directly in ai_core.
-Entries add_ops_info(Package& package, const std::string& kernel_folder, const ReadOptions& options);
+Entries add_ops_info(Package& package, const std::string& kernel_folder,
+                     const ReadOptions& options);
 
 inline constexpr std::string_view kOpInfoMarker = "tbe/op_info_cfg/ai_core";
 

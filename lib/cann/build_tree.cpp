@@ -18,7 +18,8 @@ namespace {
 constexpr int kDeepestKernelFolder = 5;
 constexpr std::string_view kCache = "CMakeCache.txt";
 
-void find_marked_folders(const std::string& folder, int depth, std::map<FileId, std::string>& found) {
+void find_marked_folders(const std::string& folder, int depth,
+                         std::map<FileId, std::string>& found) {
   stop_if_interrupted();
   const auto marker = find_stamp(join_path(folder, kOpInfoMarker));
   if (marker) found.emplace(marker->id, folder);
@@ -53,12 +54,14 @@ std::string find_kernel_folder(const std::string& root) {
 // The user may name the project above the build tree, or the kernel folder inside it.
 std::string find_top(const std::string& root, const std::string& kernel_folder) {
   if (is_file(join_path(root, kCache)) || !is_within(kernel_folder, root)) return root;
-  for (std::string folder = kernel_folder; folder.size() > root.size(); folder = folder_of(folder)) {
+  for (std::string folder = kernel_folder; folder.size() > root.size();
+       folder = folder_of(folder)) {
     if (is_file(join_path(folder, kCache))) return folder;
   }
   for (const char* const above : {"..", "../.."}) {
     const std::string top = join_path(root, above);
-    if (kernel_folder == root && !SettingsFile::load(join_path(top, kCache)).value("vendor_name:STRING").empty()) {
+    if (kernel_folder == root &&
+        !SettingsFile::load(join_path(top, kCache)).value("vendor_name:STRING").empty()) {
       return top;
     }
   }
@@ -84,10 +87,13 @@ void add_plugins(Package& package, const std::string& top, const Entries& op_lis
     const std::string folder = join_path(framework, name);
     if (!exists(folder)) continue;
     has_plugin = true;
-    Entries files = scan_for(package, folder, {.ignored = options.ignored, .recursive = false}).files;
+    Entries files =
+        scan_for(package, folder, {.ignored = options.ignored, .recursive = false}).files;
     files.insert(files.end(), op_lists.begin(), op_lists.end());
     for (Entry& file : files) {
-      file.path = format("framework/{}/{}", options.framework_type.empty() ? usual_type : options.framework_type, file.path);
+      file.path =
+          format("framework/{}/{}",
+                 options.framework_type.empty() ? usual_type : options.framework_type, file.path);
       package.entries.push_back(std::move(file));
     }
   }
@@ -106,16 +112,19 @@ std::string library_folder(const Entry& library) {
 
 void add_host_files(Package& package, const std::string& top) {
   const auto add = [&](std::string_view from, std::string path) {
-    if (exists(join_path(top, from))) package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
+    if (exists(join_path(top, from)))
+      package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
   };
-  const std::string device_tiling = format("{}/op_master_device/lib/libcust_opmaster.so", kTbeFolder);
+  const std::string device_tiling =
+      format("{}/op_master_device/lib/libcust_opmaster.so", kTbeFolder);
   add(device_tiling, device_tiling);
   add(kVersionFile, std::string(kVersionFile));
   add("op_host/libcust_opapi.so", "op_api/lib/libcust_opapi.so");
   add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
   if (const std::string autogen = join_path(top, "autogen"); is_folder(autogen)) {
     for (const std::string& name : list_folder(autogen)) {
-      if (name.starts_with("aclnn_") && name.ends_with(".h")) add("autogen/" + name, "op_api/include/" + name);
+      if (name.starts_with("aclnn_") && name.ends_with(".h"))
+        add("autogen/" + name, "op_api/include/" + name);
     }
   }
 
@@ -147,7 +156,8 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
   const std::string top = find_top(root, kernel_folder);
 
   Package package{.vendor = vendor_of(top), .kind = SourceKind::build_tree, .source = root};
-  if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) package.vendor = kDefaultVendor;
+  if (!is_confined_path(package.vendor) || contains(package.vendor, "/"))
+    package.vendor = kDefaultVendor;
   package.watched = {kernel_folder};
   add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
   add_host_files(package, top);
@@ -165,8 +175,10 @@ std::string find_binary_folder(const std::string& path) {
 }
 
 Package read_binary_folder(const std::string& folder, const ReadOptions& options) {
-  Package package{.vendor = std::string(kDefaultVendor), .kind = SourceKind::build_tree, .source = folder};
-  add_ops_info(package, name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."), options);
+  Package package{
+      .vendor = std::string(kDefaultVendor), .kind = SourceKind::build_tree, .source = folder};
+  add_ops_info(package, name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."),
+               options);
   add_binary_folder(package, folder, options);
   std::erase_if(package.entries, [](const Entry& entry) {
     return !is_within(entry.path, kKernelFolder) && locate(entry.path).role != Role::ops_info;

@@ -34,8 +34,9 @@ void check_soc(const Entry& entry, uint32_t flags, Report& report) {
     is_known_soc = is_known_soc || known.soc == soc;
   }
   if (!is_known_soc || built_for.empty() || has(built_for, soc)) return;
-  report.add(rules::kKernelWrongSoc, entry.place(),
-             format("it is built for {}, but lies in the folder of {}", join(built_for, " or "), soc));
+  report.add(
+      rules::kKernelWrongSoc, entry.place(),
+      format("it is built for {}, but lies in the folder of {}", join(built_for, " or "), soc));
 }
 
 void report_not_elf(const Rule& rule, const Entry& entry, Bytes bytes, Report& report) {
@@ -97,10 +98,10 @@ void check_host_cpus(const PackageChecker& checker) {
       if (facts == nullptr || facts->machine == 0 || locate(entry.path).role != role) continue;
       if (!expected) expected = platform_of_machine(facts->machine);
       if (expected && facts->machine == static_cast<uint16_t>(*expected)) continue;
-      checker.report().add(role == Role::plugin ? rules::kPluginCpu : rules::kHostCpu, entry.place(),
-                           format("it is built for {}, but the package is for {}",
-                                  machine_name(facts->machine),
-                                  expected ? platform_name(*expected) : "x86_64 or aarch64"));
+      checker.report().add(
+          role == Role::plugin ? rules::kPluginCpu : rules::kHostCpu, entry.place(),
+          format("it is built for {}, but the package is for {}", machine_name(facts->machine),
+                 expected ? platform_name(*expected) : "x86_64 or aarch64"));
     }
   }
 }

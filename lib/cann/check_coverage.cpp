@@ -58,10 +58,11 @@ class Coverage {
     for (const auto& [type, op] : inventory_.ops()) {
       for (const auto& [soc, cell] : op.socs) {
         if (cell.ops_info != nullptr || unknown_socs_.contains(soc)) continue;
-        report_.add(rules::kOpsInfoMissing, {package_.source, join_path(kOpsInfoFolder, soc)},
-                    declared_socs_.contains(soc)
-                        ? format("{} has kernels for {}, whose ops-info does not list it", type, soc)
-                        : format("{} has kernels, but no ops-info", soc));
+        report_.add(
+            rules::kOpsInfoMissing, {package_.source, join_path(kOpsInfoFolder, soc)},
+            declared_socs_.contains(soc)
+                ? format("{} has kernels for {}, whose ops-info does not list it", type, soc)
+                : format("{} has kernels, but no ops-info", soc));
       }
     }
     if (has_tbe_folder() && inventory_.ops().empty() && declared_socs_.empty() &&
@@ -91,8 +92,9 @@ class Coverage {
       const std::string_view name = stem_of(header.path).substr(std::string_view("aclnn_").size());
       const auto* const op = inventory_.find(name);
       if (op != nullptr && op->second.has_kernels()) continue;
-      report_.add(rules::kApiWithoutKernel, header.place(),
-                  format("{} has an API, but no kernel for any SoC", op != nullptr ? op->first : name));
+      report_.add(
+          rules::kApiWithoutKernel, header.place(),
+          format("{} has an API, but no kernel for any SoC", op != nullptr ? op->first : name));
     }
   }
 
@@ -111,7 +113,8 @@ class Coverage {
       if (op == inventory_.ops().end()) continue;
       Strings stems = config_stems(type);
       stems.push_back(op->second.op_file);
-      if (std::ranges::any_of(entries, [&](const Entry* entry) { return has(stems, stem_of(entry->path)); })) {
+      if (std::ranges::any_of(
+              entries, [&](const Entry* entry) { return has(stems, stem_of(entry->path)); })) {
         continue;
       }
       report_.add(rules::kConfigName, entries.front()->place(),
@@ -127,7 +130,8 @@ class Coverage {
     };
     Strings present_socs;
     for (const std::string& soc : options.required_socs) {
-      if (std::ranges::any_of(inventory_.ops(), [&](const auto& op) { return op.second.has_kernels_on(soc); })) {
+      if (std::ranges::any_of(inventory_.ops(),
+                              [&](const auto& op) { return op.second.has_kernels_on(soc); })) {
         present_socs.push_back(soc);
       } else {
         missing(soc, format("there is no kernel for the required SoC {}", soc));

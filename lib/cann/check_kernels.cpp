@@ -144,7 +144,8 @@ void check_kernel_pairs(const PackageChecker& checker) {
   }
 
   for (const Entry& object : entries) {
-    if (is_described[&object - entries.data()] || checker.facts_of<BinaryFacts>(object) == nullptr ||
+    if (is_described[&object - entries.data()] ||
+        checker.facts_of<BinaryFacts>(object) == nullptr ||
         (!is_loose && locate(object.path).role != Role::kernel_object)) {
       continue;
     }
@@ -157,7 +158,8 @@ void check_kernel_pairs(const PackageChecker& checker) {
 void check_kernel_lists(const PackageChecker& checker) {
   Listings listings(checker);
   for (const Entry& json : checker.package().entries) {
-    if (const KernelJson* kernel = indexable_kernel(checker, json)) listings.check_listed(json, *kernel);
+    if (const KernelJson* kernel = indexable_kernel(checker, json))
+      listings.check_listed(json, *kernel);
   }
 }
 
@@ -175,11 +177,14 @@ void check_kernel_keys(const PackageChecker& checker) {
     const auto claim = [&](std::string_view kind, std::string_view key) {
       if (key.empty()) return;
       const Entry* const owner =
-          owners.try_emplace({op_type_of(kernel->bin_file_name), is_relocatable(json.path), key}, &json)
+          owners
+              .try_emplace({op_type_of(kernel->bin_file_name), is_relocatable(json.path), key},
+                           &json)
               .first->second;
       if (owner == &json || std::exchange(is_reported, true)) return;
-      checker.report().add(rules::kDuplicateKey, json.place(),
-                           format("it has the {} \"{}\", as {} does", kind, key, name_of(owner->path)));
+      checker.report().add(
+          rules::kDuplicateKey, json.place(),
+          format("it has the {} \"{}\", as {} does", kind, key, name_of(owner->path)));
     };
     for (const std::string& key : kernel->simplified_keys) claim("simplifiedKey", key);
     claim("staticKey", kernel->static_key);

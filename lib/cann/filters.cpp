@@ -45,7 +45,8 @@ std::string_view reason_not_embedded(const Entry& entry) {
     return "host code, which is linked and not embedded";
   }
   if (is_within(path, "op_impl/cpu")) return "AICPU files";
-  if (!is_within(path, "op_impl") && !is_within(path, "framework")) return "not read from a library";
+  if (!is_within(path, "op_impl") && !is_within(path, "framework"))
+    return "not read from a library";
   const std::string suffix = suffix_of(path);
   const bool is_wanted = locate(path).role == Role::kernel_source
                              ? suffix != ".txt"
@@ -137,7 +138,8 @@ bool is_impl_placeholder(const Entry& entry) {
 void clear_runpaths(Package& package) {
   for (Entry& entry : package.entries) {
     const Role role = locate(entry.path).role;
-    if (role == Role::host_library || role == Role::plugin) entry.patch = SharedObject::clear_runpath;
+    if (role == Role::host_library || role == Role::plugin)
+      entry.patch = SharedObject::clear_runpath;
   }
 }
 

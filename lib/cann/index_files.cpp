@@ -16,7 +16,8 @@ void copy_unless_null(const Json& from, std::initializer_list<std::string_view> 
 const Json& require(const Json& value, JsonKind kind, std::string_view what) {
   if (value.kind() == kind) return value;
   const char* const expected = kind == JsonKind::object ? "an object" : "a list";
-  throw FormatError(format("its {} is not {}", what, kind == JsonKind::string ? "a string" : expected));
+  throw FormatError(
+      format("its {} is not {}", what, kind == JsonKind::string ? "a string" : expected));
 }
 
 Json translated(const Json& mode,
@@ -30,18 +31,20 @@ Json translated(const Json& mode,
 Json tensor_params(const Json& tensor) {
   Json params = Json::object();
   copy_unless_null(tensor, {"name", "index", "paramType"}, params);
-  params.set_unless_null("dtypeMode", translated(tensor["dtype_match_mode"], {{"DtypeByte", "bit"}}));
-  params.set_unless_null("formatMode",
-                         translated(tensor["format_match_mode"], {{"FormatDefault", "nd_agnostic"},
-                                                                  {"FormatAgnostic", "static_nd_agnostic"},
-                                                                  {"FormatFixed", "normal"}}));
+  params.set_unless_null("dtypeMode",
+                         translated(tensor["dtype_match_mode"], {{"DtypeByte", "bit"}}));
+  params.set_unless_null("formatMode", translated(tensor["format_match_mode"],
+                                                  {{"FormatDefault", "nd_agnostic"},
+                                                   {"FormatAgnostic", "static_nd_agnostic"},
+                                                   {"FormatFixed", "normal"}}));
   return params;
 }
 
 Json tensor_list_params(const Json& tensors) {
   if (tensors.is_null()) return {};
   Json list = Json::array();
-  for (const auto& [key, tensor] : require(tensors, JsonKind::array, "inputs or outputs").members()) {
+  for (const auto& [key, tensor] :
+       require(tensors, JsonKind::array, "inputs or outputs").members()) {
     if (tensor.kind() == JsonKind::object) list.push(tensor_params(tensor));
     if (tensor.kind() != JsonKind::array) continue;
     if (tensor.members().empty()) throw FormatError("it has an empty list of tensors");
@@ -56,12 +59,15 @@ Json summary_header(const Json& support) {
   params.set("outputs", tensor_list_params(support["outputs"]));
   if (!support["attrs"].is_null()) {
     Json& attributes = params.set("attrs", Json::array());
-    for (const auto& [key, attribute] : require(support["attrs"], JsonKind::array, "attrs").members()) {
-      if (!attribute.is_null()) copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
+    for (const auto& [key, attribute] :
+         require(support["attrs"], JsonKind::array, "attrs").members()) {
+      if (!attribute.is_null())
+        copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
     }
   }
   Json header = Json::object({{"dynamicRankSupport", true}});
-  copy_unless_null(support, {"simplifiedKeyMode", "optionalInputMode", "optionalOutputMode"}, header);
+  copy_unless_null(support, {"simplifiedKeyMode", "optionalInputMode", "optionalOutputMode"},
+                   header);
   header.set("params", Json::dumped(params.dump(kIndent, 2)));
   return header;
 }
@@ -69,7 +75,8 @@ Json summary_header(const Json& support) {
 Json summary_entry(const Json& kernel, const std::string& stem, int core_type) {
   Json entry = Json::object({{"coreType", core_type}});
   entry.set("simplifiedKey", kernel["supportInfo"]["simplifiedKey"]);
-  if (core_type == 0 && kernel["taskRation"].string() == "tilingKey") entry.set("multiKernelType", 1);
+  if (core_type == 0 && kernel["taskRation"].string() == "tilingKey")
+    entry.set("multiKernelType", 1);
   entry.set("binPath", stem + std::string(kernel["binFileSuffix"].string()));
   entry.set("jsonPath", stem + ".json");
   return entry;
@@ -77,12 +84,15 @@ Json summary_entry(const Json& kernel, const std::string& stem, int core_type) {
 
 Json config_entry(const Json& support, const std::string& json_file) {
   Json entry = Json::object();
-  copy_unless_null(support, {"implMode", "int64Mode", "simplifiedKeyMode", "simplifiedKey", "dynamicParamMode"}, entry);
+  copy_unless_null(
+      support, {"implMode", "int64Mode", "simplifiedKeyMode", "simplifiedKey", "dynamicParamMode"},
+      entry);
   for (const char* const key : {"staticKey", "inputs", "outputs"}) {
     entry.set(key, Json::dumped(support[key].dump(kIndent, 3)));
   }
   if (support["attrs"].is_truthy()) entry.set("attrs", support["attrs"]);
-  copy_unless_null(support, {"opMode", "optionalInputMode", "deterministic", "optionalOutputMode"}, entry);
+  copy_unless_null(support, {"opMode", "optionalInputMode", "deterministic", "optionalOutputMode"},
+                   entry);
   entry.set("binInfo", Json::object({{"jsonFilePath", json_file}}));
   return entry;
 }
@@ -96,7 +106,8 @@ bool is_kernel_json(const Json& json) {
 IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string_view json_path,
                            int core_type, bool for_summary) {
   const Json& support = require(kernel["supportInfo"], JsonKind::object, "supportInfo");
-  const std::string_view name = require(kernel["binFileName"], JsonKind::string, "binFileName").string();
+  const std::string_view name =
+      require(kernel["binFileName"], JsonKind::string, "binFileName").string();
   require(kernel["binFileSuffix"], JsonKind::string, "binFileSuffix");
 
   IndexedKernel indexed{.op_folder = std::string(name_of(parent_of(json_path))),
@@ -112,7 +123,8 @@ IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string
   return indexed;
 }
 
-std::map<std::string, std::string> render_op_configs(const std::vector<const IndexedKernel*>& kernels) {
+std::map<std::string, std::string> render_op_configs(
+    const std::vector<const IndexedKernel*>& kernels) {
   std::map<std::string, std::vector<const IndexedKernel*>> by_folder;
   for (const IndexedKernel* kernel : kernels) by_folder[kernel->op_folder].push_back(kernel);
   std::map<std::string, std::string> texts;
@@ -136,7 +148,8 @@ std::string render_summary(const std::vector<const IndexedKernel*>& kernels) {
   }
   Json summary = Json::object();
   for (const IndexedKernel* first : first_of_each_op) {
-    summary.set(first->op_type, first->summary_header).set("binaryList", std::move(lists[first->op_type]));
+    summary.set(first->op_type, first->summary_header)
+        .set("binaryList", std::move(lists[first->op_type]));
   }
   return summary.dump(kIndent);
 }

@@ -28,7 +28,8 @@ IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string
                            int core_type, bool for_summary);
 
 // The text of each op's config, by file name. These take kernels in path order.
-std::map<std::string, std::string> render_op_configs(const std::vector<const IndexedKernel*>& kernels);
+std::map<std::string, std::string> render_op_configs(
+    const std::vector<const IndexedKernel*>& kernels);
 std::string render_summary(const std::vector<const IndexedKernel*>& kernels);
 
 }  // namespace opkg

@@ -21,7 +21,8 @@ bool Op::has_kernels_on(std::string_view soc) const {
 Inventory::Inventory(const Package& package) : socs_(socs_of(package.entries)) {
   for (const Entry& entry : package.entries) {
     Location location = locate(entry.path);
-    if (package.kind == SourceKind::loose_kernels && is_one_of(suffix_of(entry.path), {".o", ".ptx"})) {
+    if (package.kind == SourceKind::loose_kernels &&
+        is_one_of(suffix_of(entry.path), {".o", ".ptx"})) {
       location = {.role = Role::kernel_object, .soc = "any"};
       socs_.emplace(location.soc);
     }
@@ -54,9 +55,9 @@ void Inventory::declare(const Entry& ops_info, const OpsInfo& info) {
   for (const OpsInfo::Op& declared : info.ops) {
     // Kernels that are not named after their op type still lie in its folder.
     const auto by_folder = type_by_folder_.find(declared.file);
-    const bool goes_by_folder =
-        !ops_.contains(declared.type) && by_folder != type_by_folder_.end() &&
-        !has(config_stems(by_folder->second), declared.file);
+    const bool goes_by_folder = !ops_.contains(declared.type) &&
+                                by_folder != type_by_folder_.end() &&
+                                !has(config_stems(by_folder->second), declared.file);
     Op& op = ops_[goes_by_folder ? by_folder->second : declared.type];
     op.socs[std::string(locate(ops_info.path).soc)].ops_info = &ops_info;
     op.other_names.insert(declared.type);

@@ -9,7 +9,9 @@ namespace {
 
 // The words of a PTX text, without its comments and strings.
 std::vector<std::string_view> ptx_words(std::string_view text) {
-  const auto is_word_part = [](char c) { return is_word_char(c) || c == '.' || c == '$' || c == '%'; };
+  const auto is_word_part = [](char c) {
+    return is_word_char(c) || c == '.' || c == '$' || c == '%';
+  };
   const auto skip_past = [&](std::string_view end, size_t from) {
     const size_t at = text.find(end, from);
     text.remove_prefix(at == std::string_view::npos ? text.size() : at + end.size());
@@ -38,7 +40,8 @@ std::string_view without_variant(std::string_view function) {
     if (function.ends_with(core)) function.remove_suffix(core.size());
   }
   const size_t last = function.find_last_not_of("0123456789");
-  const bool has_tiling_key = last != std::string_view::npos && last + 1 < function.size() && function[last] == '_';
+  const bool has_tiling_key =
+      last != std::string_view::npos && last + 1 < function.size() && function[last] == '_';
   return has_tiling_key ? function.substr(0, last) : function;
 }
 
@@ -65,24 +68,31 @@ KernelFile examine_kernel(Bytes bytes) {
       return {KernelTarget::cuda, ptx_entries(bytes)};
     }
     const std::string impostor = impostor_description(bytes);
-    throw FormatError(format("not a kernel: {}", impostor.empty() ? "it is neither ELF nor PTX" : impostor));
+    throw FormatError(
+        format("not a kernel: {}", impostor.empty() ? "it is neither ELF nor PTX" : impostor));
   }
   const auto header = elf_header(bytes);
-  if (const std::string damage = elf_damage(bytes); !header || !damage.empty()) throw FormatError(damage);
+  if (const std::string damage = elf_damage(bytes); !header || !damage.empty())
+    throw FormatError(damage);
   if (header->machine != kAscendMachine && !platform_of_machine(header->machine)) {
-    throw FormatError(format("its ELF machine {:#x} is not Ascend, x86_64 or aarch64", header->machine));
+    throw FormatError(
+        format("its ELF machine {:#x} is not Ascend, x86_64 or aarch64", header->machine));
   }
-  return {header->machine == kAscendMachine ? KernelTarget::ascend : KernelTarget::cpu, elf_functions(bytes)};
+  return {header->machine == kAscendMachine ? KernelTarget::ascend : KernelTarget::cpu,
+          elf_functions(bytes)};
 }
 
-std::string choose_kernel_name(const KernelFile& kernel, std::string_view name, std::string_view recorded) {
+std::string choose_kernel_name(const KernelFile& kernel, std::string_view name,
+                               std::string_view recorded) {
   const auto is_launchable = [&](std::string_view candidate) {
     return std::ranges::any_of(kernel.entries, [&](const std::string& entry) {
-      return entry == candidate || (kernel.target == KernelTarget::ascend && without_variant(entry) == candidate);
+      return entry == candidate ||
+             (kernel.target == KernelTarget::ascend && without_variant(entry) == candidate);
     });
   };
   std::string usual = format("{}_kernel{}", name, kernel.target == KernelTarget::cpu ? "" : "0");
-  if (!recorded.empty() && (kernel.entries.empty() || is_launchable(recorded))) return std::string(recorded);
+  if (!recorded.empty() && (kernel.entries.empty() || is_launchable(recorded)))
+    return std::string(recorded);
   if (kernel.entries.empty()) return usual;
   for (const std::string& candidate : {usual, format("{}__kernel0", name), std::string(name)}) {
     if (is_launchable(candidate)) return candidate;
@@ -91,11 +101,14 @@ std::string choose_kernel_name(const KernelFile& kernel, std::string_view name, 
 
   const std::string_view family = without_variant(kernel.entries.front());
   if (kernel.target == KernelTarget::ascend &&
-      std::ranges::all_of(kernel.entries, [&](const std::string& entry) { return without_variant(entry) == family; })) {
+      std::ranges::all_of(kernel.entries, [&](const std::string& entry) {
+        return without_variant(entry) == family;
+      })) {
     return std::string(family);
   }
-  throw FormatError(format("it has several entries ({}): name one with --kernel-name",
-                           join(std::span(kernel.entries).first(std::min<size_t>(kernel.entries.size(), 8)), ", ")));
+  throw FormatError(format(
+      "it has several entries ({}): name one with --kernel-name",
+      join(std::span(kernel.entries).first(std::min<size_t>(kernel.entries.size(), 8)), ", ")));
 }
 
 }  // namespace opkg

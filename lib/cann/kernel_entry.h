@@ -24,6 +24,7 @@ Strings ptx_entries(std::string_view text);
 
 // The kernelName for a file called `name`. `recorded` is the one in an existing sidecar, or
 // empty. Raises a FormatError if the entries leave it open.
-std::string choose_kernel_name(const KernelFile& kernel, std::string_view name, std::string_view recorded);
+std::string choose_kernel_name(const KernelFile& kernel, std::string_view name,
+                               std::string_view recorded);
 
 }  // namespace opkg

@@ -51,7 +51,9 @@ Location locate(std::string_view path) {
   return {is_host ? Role::host_library : Role::other};
 }
 
-std::string impl_folder(std::string_view vendor) { return format("{}/{}_impl", kTbeFolder, vendor); }
+std::string impl_folder(std::string_view vendor) {
+  return format("{}/{}_impl", kTbeFolder, vendor);
+}
 
 bool is_relocatable(std::string_view kernel_path) {
   return stem_of(kernel_path).ends_with("_relocatable");

@@ -48,10 +48,8 @@ Strings config_stems(std::string_view op_type) {
       snake_case(op_type, [](char, char c, char) { return is_upper(c); }),
       snake_case(op_type,
                  [](char previous, char c, char) { return is_upper(c) && !is_digit(previous); }),
-      snake_case(op_type,
-                 [](char previous, char c, char) {
-                   return (is_upper(c) || is_digit(c)) && !is_digit(previous);
-                 }),
+      snake_case(op_type, [](char previous, char c,
+                             char) { return (is_upper(c) || is_digit(c)) && !is_digit(previous); }),
   };
 }
 

@@ -20,7 +20,8 @@ constexpr const char* kCustomPath = "ASCEND_CUSTOM_OPP_PATH";
 Strings vendors_in(const std::string& folder) {
   Strings found;
   for (const std::string& name : subfolders(folder)) {
-    if (!name.starts_with('.') && is_vendor_folder(join_path(folder, name))) found.push_back(join_path(folder, name));
+    if (!name.starts_with('.') && is_vendor_folder(join_path(folder, name)))
+      found.push_back(join_path(folder, name));
   }
   return found;
 }
@@ -48,15 +49,19 @@ class SearchOrder {
       ++position;
       if (is_unreadable(entry)) continue;
       if (!is_folder(entry)) {
-        report_.add(rules::kSearchPathMissing, {entry}, format("{} names this folder, which does not exist", kCustomPath));
+        report_.add(rules::kSearchPathMissing, {entry},
+                    format("{} names this folder, which does not exist", kCustomPath));
       } else if (is_vendor_folder(entry)) {
         add({entry, kCustomPath, format("entry {} of {}", position, kCustomPath)});
       } else if (const Strings meant = vendors_near(entry); !meant.empty()) {
-        report_.add(rules::kSearchPathLevel, {entry},
-                    format("{} names this folder, which is at the wrong level: it is not a vendor's own", kCustomPath),
-                    format("name {} instead", join(meant, ":")));
+        report_.add(
+            rules::kSearchPathLevel, {entry},
+            format("{} names this folder, which is at the wrong level: it is not a vendor's own",
+                   kCustomPath),
+            format("name {} instead", join(meant, ":")));
       } else {
-        report_.add(rules::kSearchPathMissing, {entry}, format("{} names this folder, which holds no vendor", kCustomPath));
+        report_.add(rules::kSearchPathMissing, {entry},
+                    format("{} names this folder, which holds no vendor", kCustomPath));
       }
     }
   }
@@ -64,13 +69,18 @@ class SearchOrder {
   void add_load_priority(const std::string& opp_folder) {
     if (is_unreadable(opp_folder)) return;
     if (!is_folder(opp_folder)) {
-      report_.add(rules::kSearchPathMissing, {opp_folder}, "ASCEND_OPP_PATH names this folder, which does not exist");
+      report_.add(rules::kSearchPathMissing, {opp_folder},
+                  "ASCEND_OPP_PATH names this folder, which does not exist");
       return;
     }
     const std::string vendors = join_path(opp_folder, "vendors");
-    if (!exists(vendors) && (name_of(opp_folder) == "vendors" || is_folder(join_path(opp_folder, "opp")))) {
-      report_.add(rules::kSearchPathLevel, {opp_folder}, "ASCEND_OPP_PATH names this folder, which is at the wrong level",
-                  format("name {} instead", name_of(opp_folder) == "vendors" ? folder_of(opp_folder) : join_path(opp_folder, "opp")));
+    if (!exists(vendors) &&
+        (name_of(opp_folder) == "vendors" || is_folder(join_path(opp_folder, "opp")))) {
+      report_.add(rules::kSearchPathLevel, {opp_folder},
+                  "ASCEND_OPP_PATH names this folder, which is at the wrong level",
+                  format("name {} instead", name_of(opp_folder) == "vendors"
+                                                ? folder_of(opp_folder)
+                                                : join_path(opp_folder, "opp")));
     }
     const std::string config = join_path(vendors, "config.ini");
     if (is_unreadable(vendors) || is_unreadable(config)) return;
@@ -83,13 +93,17 @@ class SearchOrder {
       if (is_vendor_folder(folder)) {
         add({folder, "load_priority", format("entry {} of load_priority in {}", position, config)});
       } else {
-        report_.add(rules::kVendorNotInstalled, {config}, format("load_priority lists {}, which is not installed", name));
+        report_.add(rules::kVendorNotInstalled, {config},
+                    format("load_priority lists {}, which is not installed", name));
       }
     }
     for (const std::string& name : subfolders(vendors)) {
       const std::string folder = join_path(vendors, name);
-      if (name.starts_with('.') || seen_.contains(real_path(folder)) || is_unreadable(folder) || !is_vendor_folder(folder)) continue;
-      report_.add(rules::kVendorNotListed, {folder}, "this vendor is installed, but config.ini does not list it",
+      if (name.starts_with('.') || seen_.contains(real_path(folder)) || is_unreadable(folder) ||
+          !is_vendor_folder(folder))
+        continue;
+      report_.add(rules::kVendorNotListed, {folder},
+                  "this vendor is installed, but config.ini does not list it",
                   format("add {} to load_priority in {}", name, config));
     }
   }
@@ -102,7 +116,8 @@ class SearchOrder {
   }
 
   bool is_unreadable(const std::string& path) {
-    if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES) return false;
+    if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES)
+      return false;
     report_.add(rules::kFolderUnreadable, {path}, "this user may not read it");
     return true;
   }
@@ -113,7 +128,8 @@ class SearchOrder {
     Strings names = SettingsFile(text).list("load_priority");
     const std::string_view first_line = std::string_view(text).substr(0, text.find('\n'));
     if (!trim(text).empty() && !contains(lower(first_line), "load_priority")) {
-      report_.add(rules::kConfigIniInvalid, {config}, "its first line is not load_priority=... in UTF-8");
+      report_.add(rules::kConfigIniInvalid, {config},
+                  "its first line is not load_priority=... in UTF-8");
     }
     return names;
   }

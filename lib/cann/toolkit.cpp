@@ -25,17 +25,21 @@ Strings platform_folders(const std::string& home) {
 
 std::optional<SettingsFile> install_record(const std::string& folder) {
   Strings names = list_folder(folder);
-  std::ranges::stable_partition(names, [](const std::string& name) { return contains(name, "toolkit"); });
+  std::ranges::stable_partition(names,
+                                [](const std::string& name) { return contains(name, "toolkit"); });
   for (const std::string& name : names) {
-    if (matches_glob("ascend_*_install.info", lower(name))) return SettingsFile::load(join_path(folder, name));
+    if (matches_glob("ascend_*_install.info", lower(name)))
+      return SettingsFile::load(join_path(folder, name));
   }
   return std::nullopt;
 }
 
-std::string first_setting(const std::string& home, std::initializer_list<const char*> packages, std::string_view key) {
+std::string first_setting(const std::string& home, std::initializer_list<const char*> packages,
+                          std::string_view key) {
   for (const char* const package : packages) {
     for (const char* const place : {"", "share/info/"}) {
-      std::string value = SettingsFile::load(format("{}/{}{}/version.info", home, place, package)).value(key);
+      std::string value =
+          SettingsFile::load(format("{}/{}{}/version.info", home, place, package)).value(key);
       if (!value.empty()) return value;
     }
   }
@@ -68,17 +72,20 @@ std::optional<Toolkit> read_toolkit(const std::string& home, std::string reason)
     break;
   }
   toolkit.compiler_version = first_setting(home, {"compiler", "ge-compiler", "runtime"}, "Version");
-  toolkit.accepted_compilers = first_setting(home, {"compiler", "ge-compiler", "runtime"}, "required_opp_abi_version");
+  toolkit.accepted_compilers =
+      first_setting(home, {"compiler", "ge-compiler", "runtime"}, "required_opp_abi_version");
   if (toolkit.version.empty()) toolkit.version = running_version(home);
   // From 8.5 on, each package's own number is the release.
   if (toolkit.version.empty() && is_folder(join_path(home, "share/info"))) {
-    toolkit.version = first_setting(home, {"toolkit", "runtime", "compiler", "asc-devkit"}, "Version");
+    toolkit.version =
+        first_setting(home, {"toolkit", "runtime", "compiler", "asc-devkit"}, "Version");
   }
   if (toolkit.version.empty() && toolkit.compiler_version.empty()) return std::nullopt;
 
   // They are usually links into the CPU's folder, which a copied toolkit may have lost.
   const auto subfolder = [&](const char* name) {
-    const bool is_only_below = !is_folder(join_path(home, name)) && is_folder(join_path(platform_home, name));
+    const bool is_only_below =
+        !is_folder(join_path(home, name)) && is_folder(join_path(platform_home, name));
     return join_path(is_only_below ? platform_home : home, name);
   };
   toolkit.include_folder = subfolder("include");
@@ -89,7 +96,9 @@ std::optional<Toolkit> read_toolkit(const std::string& home, std::string reason)
 // Newest first. A release candidate comes before the release that it leads to.
 Strings versioned_folders(const std::string& folder, std::string_view prefix) {
   Strings names = subfolders(folder);
-  std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix) || name == "latest"; });
+  std::erase_if(names, [&](const std::string& name) {
+    return !name.starts_with(prefix) || name == "latest";
+  });
   const auto comparable = [](std::string name) {
     if (const size_t at = name.find(".RC"); at != std::string::npos) name[at] = '-';
     return name;
@@ -104,7 +113,8 @@ Strings versioned_folders(const std::string& folder, std::string_view prefix) {
 // Where toolkits lie under an install root such as /usr/local/Ascend, best first.
 Strings homes_under(const std::string& root) {
   Strings homes = {join_path(root, "cann"), join_path(root, "ascend-toolkit/latest")};
-  for (const Strings& more : {versioned_folders(root, "cann-"), versioned_folders(join_path(root, "ascend-toolkit"), "")}) {
+  for (const Strings& more : {versioned_folders(root, "cann-"),
+                              versioned_folders(join_path(root, "ascend-toolkit"), "")}) {
     homes.insert(homes.end(), more.begin(), more.end());
   }
   return homes;
@@ -112,19 +122,28 @@ Strings homes_under(const std::string& root) {
 
 Toolkit named_toolkit(const std::string& named, std::string_view source) {
   const std::string home = without_final_slash(absolute_path(named));
-  const std::string fix = format("correct {}, or leave it out to search the standard places", source);
-  if (!is_folder(home)) throw Error(named, format("{} names this folder, which does not exist", source), fix);
+  const std::string fix =
+      format("correct {}, or leave it out to search the standard places", source);
+  if (!is_folder(home))
+    throw Error(named, format("{} names this folder, which does not exist", source), fix);
   Strings homes = homes_under(home);
   homes.insert(homes.begin(), {home, join_path(home, "latest")});
   for (const std::string& candidate : homes) {
-    auto toolkit = read_toolkit(candidate, format("{} names {}", source, candidate == home ? "it" : "a folder above it"));
+    auto toolkit = read_toolkit(
+        candidate, format("{} names {}", source, candidate == home ? "it" : "a folder above it"));
     if (toolkit) return std::move(*toolkit);
   }
-  throw Error(named, format("{} names this folder, which holds no CANN toolkit (no ascend_*_install.info or version.info with a version)", source), fix);
+  throw Error(named,
+              format("{} names this folder, which holds no CANN toolkit (no ascend_*_install.info "
+                     "or version.info with a version)",
+                     source),
+              fix);
 }
 
 void add_found(ToolkitSearch& search, Toolkit toolkit) {
-  const auto is_same = [&](const Toolkit& known) { return real_path(known.home) == real_path(toolkit.home); };
+  const auto is_same = [&](const Toolkit& known) {
+    return real_path(known.home) == real_path(toolkit.home);
+  };
   if (!search.chosen) {
     search.chosen = std::move(toolkit);
   } else if (!is_same(*search.chosen) && std::ranges::none_of(search.others, is_same)) {
@@ -154,7 +173,8 @@ ToolkitSearch find_toolkit(const std::string& requested) {
   const auto consider = [&](const std::string& home, std::string reason) {
     try {
       search.looked_in.push_back(home);
-      if (auto toolkit = read_toolkit(home, std::move(reason))) add_found(search, std::move(*toolkit));
+      if (auto toolkit = read_toolkit(home, std::move(reason)))
+        add_found(search, std::move(*toolkit));
     } catch (const Error& error) {
       search.looked_in.back() += format(" ({})", error.cause());
     }
@@ -180,7 +200,8 @@ bool is_compiler_accepted(std::string_view compiler_versions, std::string_view a
   bool is_open = false;
   for (std::string_view term : split(accepted, ",")) {
     term = trim(term);
-    const auto bound = comparable_version(term.substr(std::min(term.find_first_not_of("<>="), term.size())));
+    const auto bound =
+        comparable_version(term.substr(std::min(term.find_first_not_of("<>="), term.size())));
     if (!bound) continue;
     if (term.starts_with("<=") && !is_open) ranges.emplace_back(0, 0);
     if (term.starts_with("<=")) {
@@ -190,12 +211,13 @@ bool is_compiler_accepted(std::string_view compiler_versions, std::string_view a
     }
     is_open = term.starts_with(">=");
   }
-  return ranges.empty() || std::ranges::all_of(split(compiler_versions, ","), [&](std::string_view text) {
-    const auto version = comparable_version(text);
-    return version && std::ranges::any_of(ranges, [&](const auto& range) {
-      return range.first <= *version && *version <= range.second;
-    });
-  });
+  return ranges.empty() ||
+         std::ranges::all_of(split(compiler_versions, ","), [&](std::string_view text) {
+           const auto version = comparable_version(text);
+           return version && std::ranges::any_of(ranges, [&](const auto& range) {
+                    return range.first <= *version && *version <= range.second;
+                  });
+         });
 }
 
 }  // namespace opkg

@@ -18,7 +18,9 @@ bool marks_a_vendor(std::string_view first, std::string_view second) {
 void finish(Package& package) {
   // They hold the path of one installation, and the next installer writes them anew.
   package.skip_if([](const Entry& entry) {
-    return is_one_of(entry.path, {"bin/set_env.bash", "scripts/uninstall.sh"}) ? "written by the installer" : "";
+    return is_one_of(entry.path, {"bin/set_env.bash", "scripts/uninstall.sh"})
+               ? "written by the installer"
+               : "";
   });
   package.settle();
   package.flatten_broken_links();
@@ -62,7 +64,8 @@ std::string vendor_named_by_impl(const Entries& entries) {
   for (const Entry& entry : entries) {
     if (locate(entry.path).role != Role::kernel_source) continue;
     const std::string_view folder = first_component(path_below(entry.path, kTbeFolder));
-    if (const std::string_view name = folder.substr(0, folder.rfind('_')); is_word(name)) return std::string(name);
+    if (const std::string_view name = folder.substr(0, folder.rfind('_')); is_word(name))
+      return std::string(name);
   }
   return std::string(kDefaultVendor);
 }

@@ -16,7 +16,8 @@ struct TableRow {
 class PackageTable {
  public:
   // `manifest.path` is not used.
-  PackageTable(std::string_view vendor, const std::vector<TableRow>& rows, const TableRow& manifest);
+  PackageTable(std::string_view vendor, const std::vector<TableRow>& rows,
+               const TableRow& manifest);
 
   std::string registry_source() const;
   std::string ge_header() const;

@@ -64,7 +64,8 @@ std::string elf_damage(Bytes bytes) {
       return cut_short;
     }
     for (const auto& section : take(file.sections())) {
-      const bool has_content = section.sh_type != elf::SHT_NOBITS && section.sh_type != elf::SHT_NULL;
+      const bool has_content =
+          section.sh_type != elf::SHT_NOBITS && section.sh_type != elf::SHT_NULL;
       if (has_content && !fits(section.sh_offset, section.sh_size)) return cut_short;
     }
     for (const auto& segment : take(file.program_headers())) {

@@ -46,7 +46,8 @@ class TableReader {
 
  private:
   uint64_t pointer_at(uint64_t address) const {
-    const auto found = std::ranges::lower_bound(pointers_, address, {}, &SharedObject::Pointer::address);
+    const auto found =
+        std::ranges::lower_bound(pointers_, address, {}, &SharedObject::Pointer::address);
     if (found == pointers_.end() || found->address != address) {
       throw FormatError("it is damaged: a table's pointer has no relocation");
     }

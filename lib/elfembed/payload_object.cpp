@@ -45,8 +45,7 @@ objcopy::SectionRename placement(const PayloadObject& object) {
   // aarch64 has no large sections, and GNU ld fails there on a huge .rodata but not on .data.
   const bool large = object.far && object.machine == llvm::ELF::EM_X86_64;
   const bool writable = object.writable || (object.far && !large);
-  int flags =
-      objcopy::SecAlloc | objcopy::SecLoad | objcopy::SecData | objcopy::SecContents;
+  int flags = objcopy::SecAlloc | objcopy::SecLoad | objcopy::SecData | objcopy::SecContents;
   if (!writable) flags |= objcopy::SecReadonly;
   if (large) flags |= objcopy::SecLarge;
   const char* const near_name = writable ? ".data" : ".rodata";

@@ -23,7 +23,8 @@ FileStamp take_stamp(BinaryReader& in) {
 }
 
 Finding take_finding(BinaryReader& in) {
-  return {in.text(), static_cast<Severity>(in.u32()), in.text(), in.text(), in.text(), in.text(), in.text()};
+  return {in.text(), static_cast<Severity>(in.u32()), in.text(), in.text(), in.text(), in.text(),
+          in.text()};
 }
 
 }  // namespace
@@ -52,7 +53,8 @@ std::string encode_state(const BuildState& state) {
   for (const Finding& finding : state.findings) {
     out.text(finding.id);
     out.u32(static_cast<uint32_t>(finding.severity));
-    for (const std::string* text : {&finding.file, &finding.path, &finding.message, &finding.effect, &finding.fix}) {
+    for (const std::string* text :
+         {&finding.file, &finding.path, &finding.message, &finding.effect, &finding.fix}) {
       out.text(*text);
     }
   }
@@ -68,9 +70,11 @@ std::optional<BuildState> decode_state(Bytes bytes) {
     const uint64_t input_count = in.u64();
     state.inputs.reserve(std::min<uint64_t>(input_count, bytes.size() / sizeof(FileStamp) / 2));
     while (state.inputs.size() < input_count) {
-      state.inputs.push_back({in.text(), in.u32() != 0, in.digest(), take_stamp(in), take_stamp(in)});
+      state.inputs.push_back(
+          {in.text(), in.u32() != 0, in.digest(), take_stamp(in), take_stamp(in)});
     }
-    for (uint64_t left = in.u64(); left > 0; --left) state.outputs.push_back({in.text(), take_stamp(in)});
+    for (uint64_t left = in.u64(); left > 0; --left)
+      state.outputs.push_back({in.text(), take_stamp(in)});
     for (uint64_t left = in.u64(); left > 0; --left) state.findings.push_back(take_finding(in));
     if (in.is_sealed_here()) return state;
   } catch (const FormatError&) {

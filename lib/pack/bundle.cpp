@@ -27,7 +27,8 @@ bool has_own_script(const Package& package) {
   return script != nullptr && !is_generated(read_entry(*script));
 }
 
-Entries files_beside_packages(const Package& package, const InstallerScripts& scripts, bool own_script) {
+Entries files_beside_packages(const Package& package, const InstallerScripts& scripts,
+                              bool own_script) {
   Entries files = own_script ? Entries() : scripts.payload_files();
   for (const Entry& file : package.installer_files) {
     if (!is_litter(file.path) && find_entry(files, file.path) == nullptr) {
@@ -39,7 +40,8 @@ Entries files_beside_packages(const Package& package, const InstallerScripts& sc
 }
 
 // This thread reads, checks and archives in order, while the others compress.
-void write_payload(const Package& package, const Entries& beside, bool check, Report& report, ByteSink sink) {
+void write_payload(const Package& package, const Entries& beside, bool check, Report& report,
+                   ByteSink sink) {
   GzipWriter gzip(std::move(sink));
   TarWriter tar([&](Bytes bytes) { gzip.write(bytes); });
   EntryReader reader;
@@ -85,12 +87,14 @@ JobSummary bundle(BundleOptions options, Report& report) {
   const uint64_t header_size = self_extracting ? scripts.header(own_script, 0, "").size() : 0;
   uint64_t payload_size = 0;
   Sha256 hash;
-  write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report, [&](Bytes bytes) {
-    file.write_at(header_size + payload_size, bytes);
-    payload_size += bytes.size();
-    if (self_extracting) hash.update(bytes);
-  });
-  if (self_extracting) file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
+  write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report,
+                [&](Bytes bytes) {
+                  file.write_at(header_size + payload_size, bytes);
+                  payload_size += bytes.size();
+                  if (self_extracting) hash.update(bytes);
+                });
+  if (self_extracting)
+    file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
 
   JobSummary summary = summarize(package, platform);
   summary.outputs = {options.output};

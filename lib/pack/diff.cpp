@@ -22,12 +22,16 @@ void make_comparable(Package& before, Package& after, Strings& notes) {
     if (built || embedded) clear_runpaths(*package);
     std::erase_if(package->entries, [&](const Entry& entry) {
       return is_impl_placeholder(entry) ||
-             (either_is(SourceKind::cann_archive) && !is_one_of(suffix_of(entry.path), {".json", ".so", ".o", ".cpp", ".py"}));
+             (either_is(SourceKind::cann_archive) &&
+              !is_one_of(suffix_of(entry.path), {".json", ".so", ".o", ".cpp", ".py"}));
     });
   }
-  std::string note = format("comparing {} with {}: ", kind_name(before.kind), kind_name(after.kind));
-  note += embedded ? "only the files that a library embeds are compared, and not host code or version.info"
-                   : "only the vendor's files are compared";
+  std::string note =
+      format("comparing {} with {}: ", kind_name(before.kind), kind_name(after.kind));
+  note +=
+      embedded
+          ? "only the files that a library embeds are compared, and not host code or version.info"
+          : "only the vendor's files are compared";
   if (built || embedded) note += "; a RUNPATH is ignored";
   if (!has(notes, note)) notes.push_back(std::move(note));
 }
@@ -45,17 +49,20 @@ std::vector<Digest> digests_of(const Package& package, const Package& other) {
   return digests;
 }
 
-void compare_ops(const Package& before, const Package& after, const Strings& differing_paths, Changes& ops) {
+void compare_ops(const Package& before, const Package& after, const Strings& differing_paths,
+                 Changes& ops) {
   const Inventory old_ops = Inventory::with_declared_ops(before);
   const Inventory new_ops = Inventory::with_declared_ops(after);
   std::set<std::string_view> touched;
   for (const std::string& path : differing_paths) {
     const Location location = locate(path);
     if (!location.op_folder.empty()) touched.insert(location.op_folder);
-    if (location.role == Role::op_config || location.role == Role::kernel_source) touched.insert(stem_of(path));
+    if (location.role == Role::op_config || location.role == Role::kernel_source)
+      touched.insert(stem_of(path));
   }
   const auto is_touched = [&](const Op& op) {
-    return std::ranges::any_of(op.other_names, [&](const std::string& name) { return touched.contains(name); });
+    return std::ranges::any_of(op.other_names,
+                               [&](const std::string& name) { return touched.contains(name); });
   };
   for (const auto& [type, op] : old_ops.ops()) {
     const auto now = new_ops.ops().find(type);
@@ -86,12 +93,14 @@ void compare(const Package& before, const Package& after, Difference& difference
       continue;
     }
     ++difference.compared;
-    if (twin->size != entry.size || old_digests[index] != new_digests[twin - after.entries.data()]) {
+    if (twin->size != entry.size ||
+        old_digests[index] != new_digests[twin - after.entries.data()]) {
       note(difference.files.changed, after, entry);
     }
   }
   for (const Entry& entry : after.entries) {
-    if (find_entry(before.entries, entry.path) == nullptr) note(difference.files.added, after, entry);
+    if (find_entry(before.entries, entry.path) == nullptr)
+      note(difference.files.added, after, entry);
   }
   compare_ops(before, after, differing, difference.ops);
 }

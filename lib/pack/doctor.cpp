@@ -49,12 +49,15 @@ class Doctor {
   }
 
   InstalledVendor& add(const Package& package, SearchPlace place) {
-    InstalledVendor& vendor = result_.vendors.emplace_back(InstalledVendor{
-        .name = package.vendor, .place = std::move(place), .compiler_version = compiler_version(package)});
+    InstalledVendor& vendor = result_.vendors.emplace_back(
+        InstalledVendor{.name = package.vendor,
+                        .place = std::move(place),
+                        .compiler_version = compiler_version(package)});
     const Inventory inventory = Inventory::with_declared_ops(package);
     for (const auto& [type, op] : inventory.ops()) {
       InstalledVendor::Op& known = vendor.ops[type];
-      for (const auto& [soc, cell] : op.socs) (cell.kernels > 0 ? known.socs : known.source_socs).push_back(soc);
+      for (const auto& [soc, cell] : op.socs)
+        (cell.kernels > 0 ? known.socs : known.source_socs).push_back(soc);
     }
     const auto* const asked = options_.op.empty() ? nullptr : inventory.find(options_.op);
     if (asked != nullptr) vendor.asked_op = asked->first;
@@ -71,7 +74,8 @@ class Doctor {
 
   void add_library(const std::string& library) {
     for (const Package& package : open_source(library)) {
-      add(package, {library, "library", "a linked library, which comes before all installed vendors"});
+      add(package,
+          {library, "library", "a linked library, which comes before all installed vendors"});
       report_errors_of(package);
     }
   }
@@ -81,16 +85,21 @@ class Doctor {
     InstalledVendor& vendor = add(package, place);
     report_errors_of(package);
     check_library_path(place.path);
-    if (!result_.toolkit || is_compiler_accepted(vendor.compiler_version, result_.toolkit->accepted_compilers)) return;
+    if (!result_.toolkit ||
+        is_compiler_accepted(vendor.compiler_version, result_.toolkit->accepted_compilers))
+      return;
     vendor.skipped_because = format("it was built by compiler {}, and the toolkit accepts {}",
                                     vendor.compiler_version, result_.toolkit->accepted_compilers);
-    report_.add(rules::kCompilerUnsupported, {join_path(place.path, kVersionFile)}, vendor.skipped_because);
+    report_.add(rules::kCompilerUnsupported, {join_path(place.path, kVersionFile)},
+                vendor.skipped_because);
   }
 
   void check_library_path(const std::string& vendor_folder) {
     const std::string folder = join_path(vendor_folder, "op_api/lib");
     const std::string search_path = environment("LD_LIBRARY_PATH");
-    const auto names_it = [&](std::string_view entry) { return real_path(std::string(entry)) == real_path(folder); };
+    const auto names_it = [&](std::string_view entry) {
+      return real_path(std::string(entry)) == real_path(folder);
+    };
     if (!is_folder(folder) || std::ranges::any_of(split(search_path, ":"), names_it)) return;
     const std::string script = join_path(vendor_folder, "bin/set_env.bash");
     report_.add(rules::kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
@@ -103,7 +112,8 @@ class Doctor {
     if (!is_folder(ops_info)) return;
     Package package{.vendor = std::string(kBuiltIn), .entries = scan_folder(ops_info).files};
     for (Entry& entry : package.entries) entry.path = join_path(kOpsInfoFolder, entry.path);
-    InstalledVendor& vendor = add(package, {folder, std::string(kBuiltIn), "the toolkit's own set, which comes last"});
+    InstalledVendor& vendor =
+        add(package, {folder, std::string(kBuiltIn), "the toolkit's own set, which comes last"});
     std::erase_if(vendor.ops, [&](const auto& op) { return op.first != vendor.asked_op; });
     for (auto& [type, op] : vendor.ops) op.socs.swap(op.source_socs);
   }
@@ -112,13 +122,15 @@ class Doctor {
     std::map<std::string, std::vector<const InstalledVendor*>> owners;
     for (const InstalledVendor& vendor : result_.vendors) {
       for (const auto& [type, op] : vendor.ops) {
-        if (vendor.skipped_because.empty() && covers(op, options_.soc)) owners[type].push_back(&vendor);
+        if (vendor.skipped_because.empty() && covers(op, options_.soc))
+          owners[type].push_back(&vendor);
       }
     }
     for (const auto& [type, vendors] : owners) {
       for (const InstalledVendor* later : std::span(vendors).subspan(1)) {
         report_.add(rules::kOpShadowed, {later->place.path, type},
-                    format("{} is also in {} ({}), which comes first", type, vendors[0]->name, vendors[0]->place.path));
+                    format("{} is also in {} ({}), which comes first", type, vendors[0]->name,
+                           vendors[0]->place.path));
       }
     }
   }
@@ -144,7 +156,8 @@ class Doctor {
     }
     const std::string guess = result_.providers.empty() ? closest_word(options_.op, known) : "";
     report_.add(rules::kOpNotFound, {options_.op},
-                format("no vendor that the runtime uses has this op{}", options_.soc.empty() ? "" : " for " + options_.soc),
+                format("no vendor that the runtime uses has this op{}",
+                       options_.soc.empty() ? "" : " for " + options_.soc),
                 guess.empty() ? "" : format("did you mean {}?", guess));
   }
 
@@ -155,6 +168,8 @@ class Doctor {
 
 }  // namespace
 
-Diagnosis diagnose(const DoctorOptions& options, Report& report) { return Doctor(options, report).run(); }
+Diagnosis diagnose(const DoctorOptions& options, Report& report) {
+  return Doctor(options, report).run();
+}
 
 }  // namespace opkg

@@ -9,14 +9,16 @@
 
 namespace opkg {
 
-Platform choose_platform(std::optional<Platform> requested, const Package& package, Report& report) {
+Platform choose_platform(std::optional<Platform> requested, const Package& package,
+                         Report& report) {
   constexpr const char* kArmOnlySoc = "ascend610lite";
   const Platform platform = requested.value_or(kHostPlatform);
   const std::set<std::string> socs = socs_of(package.entries);
   if (platform == Platform::aarch64 || !socs.contains(kArmOnlySoc)) return platform;
   if (socs.size() > 1) {
     throw Error(package.source,
-                format("{} needs an aarch64 archive, but the other SoCs are packed for x86_64", kArmOnlySoc),
+                format("{} needs an aarch64 archive, but the other SoCs are packed for x86_64",
+                       kArmOnlySoc),
                 "pass -p aarch64, or pack that SoC on its own");
   }
   report.add(rules::kPlatformForced, {package.source},
@@ -36,7 +38,9 @@ std::vector<ManifestFile> plan_files(std::span<const Entry> entries, std::string
   return files;
 }
 
-TableRow table_row(const ManifestFile& file) { return {file.path, content_symbol(file), file.size}; }
+TableRow table_row(const ManifestFile& file) {
+  return {file.path, content_symbol(file), file.size};
+}
 
 std::vector<FileId> ids_of(const Strings& paths) {
   std::vector<FileId> ids;
@@ -55,12 +59,15 @@ void refuse_overwriting_input(const std::string& output, const Package& package)
   const bool is_entry = std::ranges::any_of(package.entries, [&](const Entry& entry) {
     return entry.is_on_disk() && entry.stamp.id == stamp->id;
   });
-  if (is_entry || real_path(package.source) == real_path(output) || std::ranges::any_of(package.watched, is_output)) {
-    throw Error(output, "it is an input, and the output would replace it", "write to another place");
+  if (is_entry || real_path(package.source) == real_path(output) ||
+      std::ranges::any_of(package.watched, is_output)) {
+    throw Error(output, "it is an input, and the output would replace it",
+                "write to another place");
   }
 }
 
-void write_depfile(Outputs& outputs, const std::string& path, const std::string& target, const Package& package) {
+void write_depfile(Outputs& outputs, const std::string& path, const std::string& target,
+                   const Package& package) {
   if (path.empty()) return;
   refuse_overwriting_input(path, package);
   // Folders are there so that an added or removed file is noticed.

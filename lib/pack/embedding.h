@@ -26,6 +26,7 @@ std::vector<FileId> ids_of(const Strings& paths);
 void refuse_overwriting_input(const std::string& output, const Package& package);
 
 // Does nothing for an empty `path`.
-void write_depfile(Outputs& outputs, const std::string& path, const std::string& target, const Package& package);
+void write_depfile(Outputs& outputs, const std::string& path, const std::string& target,
+                   const Package& package);
 
 }  // namespace opkg

@@ -18,16 +18,20 @@ namespace {
 void require_replaceable(const std::string& target, const Package& package) {
   constexpr std::string_view kFix = "extract into another folder";
   if (!exists(target)) return;
-  if (is_link(target) || !is_folder(target)) throw Error(target, "it exists, and is a file or a link", kFix);
+  if (is_link(target) || !is_folder(target))
+    throw Error(target, "it exists, and is a file or a link", kFix);
   if (is_within(real_path(package.source), real_path(target))) {
     throw Error(target, "it holds the input, and extracting would replace it", kFix);
   }
   for (const std::string& name : list_folder(target)) {
     if (is_one_of(name, {"op_impl", "op_proto", "op_api", "framework", kVersionFile}) ||
-        find_entry(package.entries, name) != nullptr || !entries_in(package.entries, name).empty()) {
+        find_entry(package.entries, name) != nullptr ||
+        !entries_in(package.entries, name).empty()) {
       continue;
     }
-    throw Error(target, format("it holds {}, which is no part of the package and would be lost", name), kFix);
+    throw Error(target,
+                format("it holds {}, which is no part of the package and would be lost", name),
+                kFix);
   }
 }
 
@@ -40,17 +44,20 @@ bool is_elf_kernel(const Package& package, const Entry& entry) {
 
 ExtractSummary extract(const std::vector<Package>& packages, const std::string& folder) {
   if (packages.front().kind == SourceKind::loose_kernels) {
-    throw Error(packages.front().source, "it holds loose kernels, and no package to extract", "--section works on them");
+    throw Error(packages.front().source, "it holds loose kernels, and no package to extract",
+                "--section works on them");
   }
   Outputs outputs({folder});
   ExtractSummary summary;
   for (const Package& package : packages) {
     const std::string target = join_path(folder, package.vendor);
-    if (has(summary.folders, target)) throw Error(package.source, format("it holds two packages of the vendor {}", package.vendor));
+    if (has(summary.folders, target))
+      throw Error(package.source, format("it holds two packages of the vendor {}", package.vendor));
     require_replaceable(target, package);
     const TreeWriter writer(outputs.tree(target, folder), target, package.entries);
     for (const Entry& empty : package.empty_folders) writer.create_folder(empty.path);
-    for_each_file(package.entries, {.step = "extracting"}, [&](const Visit& file) { writer.write(file.entry, file.bytes); });
+    for_each_file(package.entries, {.step = "extracting"},
+                  [&](const Visit& file) { writer.write(file.entry, file.bytes); });
     summary.folders.push_back(target);
     summary.files += package.entries.size();
     summary.bytes += total_size(package.entries);
@@ -67,21 +74,26 @@ ExtractSummary extract_section(const std::vector<Package>& packages, const std::
   std::atomic<uint64_t> bytes{0};
   for (const Package& package : packages) {
     const std::string target = join_path(folder, package.vendor);
-    const auto is_wanted = [&](size_t index) { return is_elf_kernel(package, package.entries[index]); };
+    const auto is_wanted = [&](size_t index) {
+      return is_elf_kernel(package, package.entries[index]);
+    };
     for (size_t index = 0; index < package.entries.size(); ++index) {
       if (!is_wanted(index)) continue;
       outputs.create_folder(join_path(target, parent_of(package.entries[index].path)));
       ++summary.files;
     }
-    for_each_file(package.entries, {.step = "extracting", .wanted = is_wanted}, [&](const Visit& file) {
-      const auto content = parsing(file.entry.origin, [&] { return elf_section(file.bytes, section); });
-      if (!content) throw Error(file.entry.origin, format("it has no section {}", section));
-      outputs.text(join_path(target, file.entry.path) + ending, *content);
-      bytes += content->size();
-    });
+    for_each_file(
+        package.entries, {.step = "extracting", .wanted = is_wanted}, [&](const Visit& file) {
+          const auto content =
+              parsing(file.entry.origin, [&] { return elf_section(file.bytes, section); });
+          if (!content) throw Error(file.entry.origin, format("it has no section {}", section));
+          outputs.text(join_path(target, file.entry.path) + ending, *content);
+          bytes += content->size();
+        });
     summary.folders.push_back(target);
   }
-  if (summary.files == 0) throw Error(packages.front().source, "it has no kernel to take a section from");
+  if (summary.files == 0)
+    throw Error(packages.front().source, "it has no kernel to take a section from");
   outputs.commit();
   summary.bytes = bytes;
   return summary;

@@ -51,7 +51,9 @@ class SocIndexer {
       summary.outputs.push_back(join_path(options_.output_folder, name));
       contents.push_back(&text);
     }
-    parallel_for(contents.size(), [&](size_t, size_t index) { outputs_.text(summary.outputs[first + index], *contents[index]); });
+    parallel_for(contents.size(), [&](size_t, size_t index) {
+      outputs_.text(summary.outputs[first + index], *contents[index]);
+    });
   }
 
  private:
@@ -61,24 +63,31 @@ class SocIndexer {
       if (name_of(leftover).starts_with(kTemporaryPrefix)) remove_tree(leftover);
     }
     for (const Entry& folder : scan.empty_folders) {
-      if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable) continue;
-      report_.add(options_.skip_empty_ops ? rules::kOpFolderEmpty : rules::with_severity(rules::kOpFolderEmpty, Severity::fatal),
-                  {folder.origin}, "this op folder is empty",
-                  options_.skip_empty_ops ? "" : "look in the build log for why its kernels failed, or pass --skip-error ON");
+      if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable)
+        continue;
+      report_.add(
+          options_.skip_empty_ops ? rules::kOpFolderEmpty
+                                  : rules::with_severity(rules::kOpFolderEmpty, Severity::fatal),
+          {folder.origin}, "this op folder is empty",
+          options_.skip_empty_ops
+              ? ""
+              : "look in the build log for why its kernels failed, or pass --skip-error ON");
     }
     // JSON at the top is an earlier run's output. What cannot be read may be an op's folder.
     jsons_ = std::move(scan.files);
     std::erase_if(jsons_, [](const Entry& file) {
       if (is_hidden(file.path)) return true;
-      return file.problem.empty() && (parent_of(file.path).empty() || suffix_of(file.path) != ".json");
+      return file.problem.empty() &&
+             (parent_of(file.path).empty() || suffix_of(file.path) != ".json");
     });
     kernels_.resize(jsons_.size());
   }
 
   void read_kernels() {
-    const Pass pass{.step = "indexing", .on_unreadable = [&](const Entry& entry, const std::string& cause) {
-                      report_.add(rules::kUnreadableFile, {entry.origin}, cause, "repair or remove it");
-                    }};
+    const Pass pass{
+        .step = "indexing", .on_unreadable = [&](const Entry& entry, const std::string& cause) {
+          report_.add(rules::kUnreadableFile, {entry.origin}, cause, "repair or remove it");
+        }};
     for_each_file(jsons_, pass, [&](const Visit& file) {
       try {
         read_kernel(file);
@@ -95,14 +104,17 @@ class SocIndexer {
     if (options_.range != (relocatable ? OpRange::normal : OpRange::relocatable)) {
       const auto core_type = core_type_number(json["coreType"].string(), options_.soc);
       if (!core_type) {
-        report_.add(rules::kCoreTypeInvalid, {file.entry.origin}, core_type_problem(json["coreType"].string()));
+        report_.add(rules::kCoreTypeInvalid, {file.entry.origin},
+                    core_type_problem(json["coreType"].string()));
         return;
       }
-      kernels_[file.index] = index_kernel(json, options_.soc, file.entry.path, *core_type, options_.write_summaries);
+      kernels_[file.index] =
+          index_kernel(json, options_.soc, file.entry.path, *core_type, options_.write_summaries);
     }
     if (options_.range == OpRange::relocatable) return;
     json.set("filePath", join_path(prefix_, file.entry.path));
-    if (const std::string text = json.dump(1); text != file.bytes) outputs_.text(file.entry.origin, text);
+    if (const std::string text = json.dump(1); text != file.bytes)
+      outputs_.text(file.entry.origin, text);
   }
 
   std::vector<const IndexedKernel*> kernels_of(bool relocatable) const {
@@ -114,8 +126,11 @@ class SocIndexer {
     return chosen;
   }
 
-  void add_summary(std::string_view name, bool relocatable, std::map<std::string, std::string>& texts) const {
-    const auto is_of_kind = [&](const Entry& json) { return is_relocatable(json.path) == relocatable; };
+  void add_summary(std::string_view name, bool relocatable,
+                   std::map<std::string, std::string>& texts) const {
+    const auto is_of_kind = [&](const Entry& json) {
+      return is_relocatable(json.path) == relocatable;
+    };
     if (!options_.write_summaries) return;
     if (std::ranges::any_of(jsons_, is_of_kind)) {
       texts[std::string(name)] = render_summary(kernels_of(relocatable));
@@ -133,7 +148,8 @@ class SocIndexer {
       const std::string own_folder = join_path(options_.soc, stem_of(name));
       try {
         const KernelList config = read_op_config(read_file(path));
-        if (!config.paths.empty() && is_within(config.paths.front(), own_folder)) outputs_.remove(path);
+        if (!config.paths.empty() && is_within(config.paths.front(), own_folder))
+          outputs_.remove(path);
       } catch (const FormatError&) {
         continue;  // Not a config that indexing wrote.
       }

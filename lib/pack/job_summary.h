@@ -19,7 +19,7 @@ struct JobSummary {
   std::map<std::string, Strings> skipped;
 
   Strings outputs;
-  Strings changed;  // written or removed by this run
+  Strings changed;             // written or removed by this run
   std::string rebuild_reason;  // empty if everything was up to date
 };
 

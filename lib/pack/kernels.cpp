@@ -27,7 +27,8 @@ std::vector<FileId> own_files(const KernelsOptions& options) {
   const auto is_output = [](const std::string& name) {
     return name.starts_with('.') || name.ends_with(kHeaderEnding) || name.ends_with(".a");
   };
-  if (std::ranges::all_of(list_folder(options.output_folder), is_output)) paths.push_back(options.output_folder);
+  if (std::ranges::all_of(list_folder(options.output_folder), is_output))
+    paths.push_back(options.output_folder);
   return ids_of(paths);
 }
 
@@ -35,8 +36,8 @@ void index_each_soc(const std::string& binary, const KernelsOptions& options, Re
   std::vector<IndexOptions> jobs;
   for (const std::string& soc : subfolders(binary)) {
     const std::string folder = join_path(binary, soc);
-    if (is_one_of(soc, {"config", "dynamic", "library"}) || soc.starts_with('.') || is_litter(soc) ||
-        (!options.socs.empty() && !has(options.socs, lower(soc)))) {
+    if (is_one_of(soc, {"config", "dynamic", "library"}) || soc.starts_with('.') ||
+        is_litter(soc) || (!options.socs.empty() && !has(options.socs, lower(soc)))) {
       continue;
     }
     const std::string configs = format("{}/config/{}", binary, soc);
@@ -61,7 +62,8 @@ void index_each_soc(const std::string& binary, const KernelsOptions& options, Re
 }
 
 Package read_inputs(const std::string& binary, const KernelsOptions& options) {
-  Package package = read_binary_folder(binary, {.socs = options.socs, .ignored = own_files(options)});
+  Package package =
+      read_binary_folder(binary, {.socs = options.socs, .ignored = own_files(options)});
   select_socs(package, options.socs);
   package.skip_if([](const Entry& entry) {
     const Role role = locate(entry.path).role;
@@ -72,8 +74,10 @@ Package read_inputs(const std::string& binary, const KernelsOptions& options) {
     throw Error(binary, "nothing to pack: looked for <soc>/<op>/*.o and <soc>/bin/<op>/*.o",
                 "name the build's op_kernel/binary folder");
   }
-  if (entries_in(package.entries, kConfigFolder).empty() && !entries_in(package.entries, kKernelFolder).empty() && options.configs_exist) {
-    throw Error(binary, "it has kernels, but no config under config/<soc>/", "run `opkg index` first, or leave out -l");
+  if (entries_in(package.entries, kConfigFolder).empty() &&
+      !entries_in(package.entries, kKernelFolder).empty() && options.configs_exist) {
+    throw Error(binary, "it has kernels, but no config under config/<soc>/",
+                "run `opkg index` first, or leave out -l");
   }
   return package;
 }
@@ -88,7 +92,8 @@ Strings write_headers(const OpTables& tables, const Manifest& manifest, const En
     std::vector<SocRows> rows;
     for (const auto& [soc, entries] : socs) {
       rows.push_back({.soc = soc});
-      for (const Entry* entry : entries) rows.back().rows.push_back(table_row(manifest.files.at(entry - first_file)));
+      for (const Entry* entry : entries)
+        rows.back().rows.push_back(table_row(manifest.files.at(entry - first_file)));
     }
     paths[index] = join_path(folder, type + std::string(kHeaderEnding));
     outputs.text(paths[index], op_header(type, rows));
@@ -100,7 +105,8 @@ void remove_other_headers(const std::string& folder, const Strings& kept, Output
   const std::set<std::string_view> wanted(kept.begin(), kept.end());
   for (const std::string& name : list_folder(folder)) {
     const std::string path = join_path(folder, name);
-    if (!name.ends_with(kHeaderEnding) || name == "ge_table_op_resource.h" || wanted.contains(path)) continue;
+    if (!name.ends_with(kHeaderEnding) || name == "ge_table_op_resource.h" || wanted.contains(path))
+      continue;
     if (is_file(path) && is_generated(File::open(path).read_at(0, 256))) outputs.remove(path);
   }
 }
@@ -124,19 +130,22 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
 
   JobSummary summary = summarize(package, platform);
   if (rebuild.is_needed()) {
-    ArchiveWriter archive(outputs.file(archive_path), {ArchiveKind::kernels, "", plan_files(packed, kKernelFolder)}, platform);
+    ArchiveWriter archive(outputs.file(archive_path),
+                          {ArchiveKind::kernels, "", plan_files(packed, kKernelFolder)}, platform);
     PackageChecker checker(package, {.per_op_tables = true}, report);
     for_each_file(package.entries, checker.pass("packing"), [&](const Visit& file) {
       checker.check(file);
       const Digest digest = digest_of(file.bytes);
       rebuild.note_read(file, digest);
-      if (is_within(file.entry.path, kKernelFolder)) archive.add(file.worker, &file.entry - packed.data(), file.bytes, digest);
+      if (is_within(file.entry.path, kKernelFolder))
+        archive.add(file.worker, &file.entry - packed.data(), file.bytes, digest);
     });
     checker.finish();
     const OpTables tables = collect_op_tables(checker);
     report.stop_on_errors();
     archive.finish();
-    summary.outputs = write_headers(tables, archive.manifest(), packed.data(), options.output_folder, outputs);
+    summary.outputs =
+        write_headers(tables, archive.manifest(), packed.data(), options.output_folder, outputs);
     summary.outputs.insert(summary.outputs.begin(), archive_path);
   } else {
     summary.outputs = rebuild.replay(report);

@@ -13,7 +13,8 @@ struct PackageListing {
 };
 
 inline PackageListing list_package(const Package& package) {
-  return {package, host_platform(package), compiler_version(package), Inventory::with_declared_ops(package)};
+  return {package, host_platform(package), compiler_version(package),
+          Inventory::with_declared_ops(package)};
 }
 
 }  // namespace opkg

@@ -15,12 +15,14 @@ namespace {
 Json load_object(const std::string& path) {
   if (!exists(path)) return Json::object();
   Json json = parsing(path, [&] { return Json::parse(read_entry(disk_entry(path, ""))); });
-  if (json.kind() != JsonKind::object) throw Error(path, "it is JSON, but not an object", "move it away");
+  if (json.kind() != JsonKind::object)
+    throw Error(path, "it is JSON, but not an object", "move it away");
   return json;
 }
 
 template <typename Value>
-void set_or_default(Json& sidecar, std::string_view key, const std::optional<Value>& given, Json fallback) {
+void set_or_default(Json& sidecar, std::string_view key, const std::optional<Value>& given,
+                    Json fallback) {
   if (given) {
     sidecar.set(key, *given);
   } else if (sidecar.find(key) == nullptr) {
@@ -28,10 +30,12 @@ void set_or_default(Json& sidecar, std::string_view key, const std::optional<Val
   }
 }
 
-void refuse_foreign_flags(const std::string& path, KernelTarget target, const MetaOptions& options) {
+void refuse_foreign_flags(const std::string& path, KernelTarget target,
+                          const MetaOptions& options) {
   const auto require = [&](bool is_given, bool applies, std::string_view flag) {
     if (is_given && !applies) {
-      throw UsageError(path, format("{} does not apply to its target, {}", flag, target_name(target)));
+      throw UsageError(path,
+                       format("{} does not apply to its target, {}", flag, target_name(target)));
     }
   };
   require(options.block_dim.has_value(), target == KernelTarget::ascend, "--block-dim");
@@ -41,7 +45,8 @@ void refuse_foreign_flags(const std::string& path, KernelTarget target, const Me
   require(options.workspace.has_value(), target != KernelTarget::cpu, "--workspace");
 }
 
-void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& options, Json& sidecar) {
+void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& options,
+                     Json& sidecar) {
   set_or_default<int>(sidecar, "magic", std::nullopt, "RT_DEV_BINARY_MAGIC_ELF");
   set_or_default(sidecar, "blockDim", options.block_dim, 1);
   sidecar.set("binFileName", stem_of(path));
@@ -62,16 +67,19 @@ void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& op
 
 void describe_cuda(Bytes bytes, const MetaOptions& options, Json& sidecar) {
   sidecar.set("sha256", sha256_hex(bytes));
-  for (const auto& [key, sizes] : {std::pair("blockIdx", options.grid), std::pair("threadIdx", options.block)}) {
+  for (const auto& [key, sizes] :
+       {std::pair("blockIdx", options.grid), std::pair("threadIdx", options.block)}) {
     for (size_t axis = 0; axis < 3; ++axis) {
-      set_or_default(sidecar, format("{}.{}", key, "xyz"[axis]), sizes ? std::optional((*sizes)[axis]) : std::nullopt, 1);
+      set_or_default(sidecar, format("{}.{}", key, "xyz"[axis]),
+                     sizes ? std::optional((*sizes)[axis]) : std::nullopt, 1);
     }
   }
 }
 
 // A CPU kernel is an object and the library linked from it. Either may be named, or be alone.
 void describe_cpu(const std::string& path, const MetaOptions& options, Json& sidecar) {
-  if (!is_one_of(suffix_of(path), {".o", ".so"})) throw Error(path, "a CPU kernel's name must end in .o or .so");
+  if (!is_one_of(suffix_of(path), {".o", ".so"}))
+    throw Error(path, "a CPU kernel's name must end in .o or .so");
   set_or_default(sidecar, "threadNumber", options.threads, "null");
   for (const auto& [key, suffix] : {std::pair("objSha256", ".o"), std::pair("sha256", ".so")}) {
     const std::string file = with_suffix(path, suffix);
@@ -84,7 +92,8 @@ void describe_cpu(const std::string& path, const MetaOptions& options, Json& sid
 }
 
 void set_workspace(const std::vector<int64_t>& sizes, Json& sidecar) {
-  Json workspace = sidecar["workspace"].kind() == JsonKind::object ? sidecar["workspace"] : Json::object();
+  Json workspace =
+      sidecar["workspace"].kind() == JsonKind::object ? sidecar["workspace"] : Json::object();
   // TBE lists a type for each size, and the two lists must stay equally long.
   if (workspace.find("type") != nullptr && workspace["type"].members().size() != sizes.size()) {
     workspace.set("type", Json::array_of(std::vector<int>(sizes.size(), 0)));
@@ -99,11 +108,14 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
   const KernelFile kernel = parsing(path, [&] { return examine_kernel(bytes); });
   refuse_foreign_flags(path, kernel.target, options);
   Sidecar result{path, with_suffix(path, ".json"), kernel.target, options.kernel_name};
-  if (result.path == path) throw Error(path, "its sidecar would replace it", "give the kernel its usual suffix");
+  if (result.path == path)
+    throw Error(path, "its sidecar would replace it", "give the kernel its usual suffix");
 
   Json sidecar = load_object(result.path);
   if (result.kernel_name.empty()) {
-    result.kernel_name = parsing(path, [&] { return choose_kernel_name(kernel, stem_of(path), sidecar["kernelName"].string()); });
+    result.kernel_name = parsing(path, [&] {
+      return choose_kernel_name(kernel, stem_of(path), sidecar["kernelName"].string());
+    });
   }
   sidecar.set("kernelName", result.kernel_name);
   if (kernel.target == KernelTarget::ascend) describe_ascend(path, bytes, options, sidecar);
@@ -125,7 +137,8 @@ std::vector<Sidecar> write_sidecars(const MetaOptions& options) {
     auto [sidecar, text] = describe(path, options);
     const auto [earlier, is_new] = by_path.try_emplace(real_path(sidecar.path), sidecars.size());
     if (!is_new && texts[earlier->second] != text) {
-      throw Error(path, format("it would share {} with {}", sidecar.path, sidecars[earlier->second].kernel));
+      throw Error(path, format("it would share {} with {}", sidecar.path,
+                               sidecars[earlier->second].kernel));
     }
     if (!is_new) continue;
     if (!has(folders, folder_of(path))) folders.push_back(folder_of(path));
@@ -137,9 +150,11 @@ std::vector<Sidecar> write_sidecars(const MetaOptions& options) {
   constexpr size_t kMostLocks = 64;
   folders.resize(std::min(folders.size(), kMostLocks));
   Outputs outputs(folders, Outputs::Flush::yes);
-  for (size_t index = 0; index < sidecars.size(); ++index) outputs.text(sidecars[index].path, texts[index]);
+  for (size_t index = 0; index < sidecars.size(); ++index)
+    outputs.text(sidecars[index].path, texts[index]);
   const Strings changed = outputs.commit();
-  for (Sidecar& sidecar : sidecars) sidecar.changed = std::ranges::binary_search(changed, sidecar.path);
+  for (Sidecar& sidecar : sidecars)
+    sidecar.changed = std::ranges::binary_search(changed, sidecar.path);
   return sidecars;
 }
 

@@ -18,8 +18,10 @@ RowsByType rows_of(const Entry& config, const KernelList& list, const PackageChe
     const Entry* const json = find_entry(entries, join_path(kKernelFolder, path));
     if (json == nullptr) continue;
     const auto* const kernel = checker.facts_of<KernelJson>(*json);
-    if (locate(json->path).role != Role::kernel_json || (kernel != nullptr && !kernel->is_kernel())) {
-      checker.report().add(rules::kOpTableInvalid, config.place(), format("it points at {}, which is no kernel's JSON", path));
+    if (locate(json->path).role != Role::kernel_json ||
+        (kernel != nullptr && !kernel->is_kernel())) {
+      checker.report().add(rules::kOpTableInvalid, config.place(),
+                           format("it points at {}, which is no kernel's JSON", path));
       continue;
     }
     if (kernel == nullptr) continue;
@@ -41,7 +43,8 @@ OpTables collect_op_tables(const PackageChecker& checker) {
     for (auto& [type, rows] : rows_of(config, *list, checker)) {
       if (!is_word(type) || is_digit(type.front())) {
         checker.report().add(rules::kOpTableInvalid, config.place(),
-                             format("the op type \"{}\" is no C++ identifier", type), "rename the op");
+                             format("the op type \"{}\" is no C++ identifier", type),
+                             "rename the op");
         continue;
       }
       std::vector<const Entry*>& slot = tables[type][std::string(locate(config.path).soc)];

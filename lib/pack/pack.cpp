@@ -52,9 +52,11 @@ std::string staged_folder(const PackOptions& options, const Package& package) {
   if (options.staging_base.empty()) return {};
   std::string folder = join_path(options.staging_base, package.vendor);
   if (is_link(folder) && is_folder(folder)) folder = real_path(folder);
-  for (const std::string& other : {options.output_folder, options.registry_folder, options.depfile}) {
+  for (const std::string& other :
+       {options.output_folder, options.registry_folder, options.depfile}) {
     if (other.empty() || !is_within(real_path(other), real_path(folder))) continue;
-    throw Error(other, format("it lies in the staged folder {}, which holds only the package", folder),
+    throw Error(other,
+                format("it lies in the staged folder {}, which holds only the package", folder),
                 "choose another folder for it, or for -c");
   }
   return folder;
@@ -110,14 +112,16 @@ JobSummary pack(PackOptions options, Report& report) {
     return summary;
   }
 
-  Rebuild rebuild(paths.state,
-                  {package.vendor, std::string(platform_name(platform)), options.check ? "checked" : "",
-                   paths.archive, paths.registry, real_path(paths.registry)},
-                  package);
+  Rebuild rebuild(
+      paths.state,
+      {package.vendor, std::string(platform_name(platform)), options.check ? "checked" : "",
+       paths.archive, paths.registry, real_path(paths.registry)},
+      package);
   if (staged) staged->compare(rebuild);
   if (rebuild.is_needed()) {
     ArchiveWriter archive(outputs->file(paths.archive),
-                          {ArchiveKind::registry, package.vendor, plan_files(package.entries, "")}, platform);
+                          {ArchiveKind::registry, package.vendor, plan_files(package.entries, "")},
+                          platform);
     if (staged) staged->begin(*outputs);
     read_and_check(package, platform, options.check, report, [&](const Visit& file) {
       const Digest digest = digest_of(file.bytes);

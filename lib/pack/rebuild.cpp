@@ -69,7 +69,9 @@ std::optional<BuildState> load(const std::string& path) {
 Rebuild::Rebuild(std::string state_path, const Strings& settings, const Package& package)
     : state_path_(std::move(state_path)),
       entries_(package.entries),
-      next_{.key = key_of(settings, package), .boot = boot_id(), .read_ns = file_clock() - kClockSlack},
+      next_{.key = key_of(settings, package),
+            .boot = boot_id(),
+            .read_ns = file_clock() - kClockSlack},
       unchanged_(entries_.size()) {
   next_.inputs.resize(entries_.size());
   auto last = load(state_path_);
@@ -102,9 +104,11 @@ void Rebuild::compare_inputs() {
       continue;
     }
     const BuildState::Input& known = *record++;
-    if (!entry.problem.empty() || known.stamp.size != entry.size || known.executable != entry.executable) {
+    if (!entry.problem.empty() || known.stamp.size != entry.size ||
+        known.executable != entry.executable) {
       require(format("{} changed", entry.origin));
-    } else if (entry.is_on_disk() && same_boot_ && known.stamp == entry.stamp && had_settled(entry.stamp, last_.read_ns)) {
+    } else if (entry.is_on_disk() && same_boot_ && known.stamp == entry.stamp &&
+               had_settled(entry.stamp, last_.read_ns)) {
       unchanged_[index] = &known;
     } else {
       doubtful[index] = &known;
@@ -117,7 +121,8 @@ void Rebuild::compare_inputs() {
                   .wanted = [&](size_t index) { return doubtful[index] != nullptr; },
                   .on_unreadable = [](const Entry&, const std::string&) {}};
   for_each_file(entries_, pass, [&](const Visit& file) {
-    if (digest_of(file.bytes) == doubtful[file.index]->digest) unchanged_[file.index] = doubtful[file.index];
+    if (digest_of(file.bytes) == doubtful[file.index]->digest)
+      unchanged_[file.index] = doubtful[file.index];
   });
   for (size_t index = 0; index < entries_.size(); ++index) {
     if (unchanged_[index] != nullptr) {
@@ -146,7 +151,8 @@ bool Rebuild::trusts_output(const FileStamp& recorded, const FileStamp& now) con
 void Rebuild::note_read(const Visit& file, const Digest& digest) {
   // Its staged copy may have been kept on the strength of the earlier look.
   if (unchanged_[file.index] != nullptr && unchanged_[file.index]->digest != digest) {
-    throw Error(file.entry.origin, "it changed while opkg was reading it", "let the build finish, then run opkg again");
+    throw Error(file.entry.origin, "it changed while opkg was reading it",
+                "let the build finish, then run opkg again");
   }
   next_.inputs[file.index].digest = digest;
 }

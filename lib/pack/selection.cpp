@@ -20,18 +20,22 @@ bool is_device_side(const Entry& entry) {
 }
 
 void warn_of_host_code(const Package& package, Report& report) {
-  const bool has_host_code = std::ranges::any_of(
-      package.entries, [](const Entry& entry) { return locate(entry.path).role == Role::host_library; });
-  if (package.kind == SourceKind::installer || (has_host_code && package.kind != SourceKind::build_tree)) {
+  const bool has_host_code = std::ranges::any_of(package.entries, [](const Entry& entry) {
+    return locate(entry.path).role == Role::host_library;
+  });
+  if (package.kind == SourceKind::installer ||
+      (has_host_code && package.kind != SourceKind::build_tree)) {
     report.add(rules::kHostCodeNotEmbedded, {package.source},
                "its host libraries are not embedded: the op's host code must still be linked in");
   }
 }
 
-Package open_one(const std::string& source, const Selection& selection, Purpose purpose, Report& report) {
+Package open_one(const std::string& source, const Selection& selection, Purpose purpose,
+                 Report& report) {
   Package package = choose_vendor(open_source(source, selection.read), selection.vendor);
   if (package.kind == SourceKind::loose_kernels) {
-    throw Error(package.source, "nothing to pack: it holds loose kernels, but no ops-info or vendor tree",
+    throw Error(package.source,
+                "nothing to pack: it holds loose kernels, but no ops-info or vendor tree",
                 "name the build folder, usually build_out; -k names its kernel folder");
   }
   const std::string vendor = selection.vendor.empty() ? package.vendor : selection.vendor;
@@ -77,11 +81,15 @@ void refuse_conflicts(const Package& united, const Package& other) {
 
 void unite(Package& united, Package other) {
   if (other.vendor != united.vendor) {
-    throw Error(other.source, format("its vendor is {}, but that of {} is {}", other.vendor, united.source, united.vendor),
+    throw Error(other.source,
+                format("its vendor is {}, but that of {} is {}", other.vendor, united.source,
+                       united.vendor),
                 "give the result one name with -n");
   }
   refuse_conflicts(united, other);
-  std::erase_if(other.entries, [&](const Entry& entry) { return find_entry(united.entries, entry.path) != nullptr; });
+  std::erase_if(other.entries, [&](const Entry& entry) {
+    return find_entry(united.entries, entry.path) != nullptr;
+  });
   append(united.entries, other.entries);
   append(united.empty_folders, other.empty_folders);
   append(united.watched, other.watched);
@@ -94,7 +102,8 @@ Strings ordered_sources(const Selection& selection) {
   Strings sources = selection.sources;
   if (selection.host_from.empty()) return sources;
   const auto host = std::ranges::find(sources, real_path(selection.host_from), real_path);
-  if (host == sources.end()) throw UsageError(selection.host_from, "--host-from must name one of the sources");
+  if (host == sources.end())
+    throw UsageError(selection.host_from, "--host-from must name one of the sources");
   std::rotate(sources.begin(), host, host + 1);
   return sources;
 }
@@ -108,7 +117,8 @@ Package choose_vendor(std::vector<Package> packages, const std::string& vendor) 
     if (package.vendor == vendor) return std::move(package);
     names.push_back(package.vendor);
   }
-  throw Error(packages.front().source, format("it is one of several vendors here: {}", join(names, ", ")),
+  throw Error(packages.front().source,
+              format("it is one of several vendors here: {}", join(names, ", ")),
               "choose one with -n");
 }
 
@@ -118,7 +128,9 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
   for (const std::string& source : std::span(sources).subspan(1)) {
     Package other = open_one(source, selection, purpose, report);
     if (!selection.host_from.empty()) {
-      other.skip_if([](const Entry& entry) { return is_device_side(entry) ? "" : "taken from --host-from instead"; });
+      other.skip_if([](const Entry& entry) {
+        return is_device_side(entry) ? "" : "taken from --host-from instead";
+      });
     }
     unite(package, std::move(other));
   }
@@ -127,7 +139,9 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
   package.table_files.clear();
   select_socs(package, selection.read.socs);
   if (package.entries.empty()) {
-    throw Error(package.source, "nothing to pack: looked for ops-info, kernels, kernel sources and plugins, and none is left",
+    throw Error(package.source,
+                "nothing to pack: looked for ops-info, kernels, kernel sources and plugins, and "
+                "none is left",
                 "build the operators first, and check --exclude");
   }
   ensure_impl_folder(package);

@@ -48,7 +48,8 @@ std::vector<Package> open_folder(const std::string& folder, const ReadOptions& o
 std::vector<Package> open_tar(const File& file, FileSpan span, SourceKind kind) {
   std::vector<Package> packages = vendors_in_archive(read_tar(file, span), kind, file.name());
   if (!packages.empty()) return packages;
-  throw Error(file.name(), "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/",
+  throw Error(file.name(),
+              "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/",
               "if it holds a build tree, unpack it first");
 }
 
@@ -56,7 +57,8 @@ std::vector<Package> open_file(const std::string& path) {
   const auto file = std::make_shared<const File>(File::open(path));
   const std::string head = file->read_at(0, 512);
   if (without_bom(head).starts_with("#!")) {
-    if (!head.starts_with("#!")) throw FormatError("the installer is damaged: an editor saved it with a BOM");
+    if (!head.starts_with("#!"))
+      throw FormatError("the installer is damaged: an editor saved it with a BOM");
     return open_tar(*file, find_installer_payload(*file), SourceKind::installer);
   }
   if (has_gzip_magic(head) || has_tar_magic(head) || !foreign_compression(head).empty()) {
@@ -70,12 +72,16 @@ std::vector<Package> open_file(const std::string& path) {
   if (packages.empty()) packages = only(read_loose_kernels(path));
   if (!packages.empty()) return packages;
   if (has_elf_magic(head)) {
-    throw Error(path, elf ? "it is an ELF file, but holds no operator package that opkg packed" : "it is cut short",
-                "a library must be linked with opkg's custom_op_registry_V2.cpp and libopregistry.a");
+    throw Error(
+        path,
+        elf ? "it is an ELF file, but holds no operator package that opkg packed"
+            : "it is cut short",
+        "a library must be linked with opkg's custom_op_registry_V2.cpp and libopregistry.a");
   }
   const std::string impostor = impostor_description(head);
   if (impostor.empty()) {
-    throw Error(path, "not an operator package: it is no installer, tar, tar.gz, archive or library");
+    throw Error(path,
+                "not an operator package: it is no installer, tar, tar.gz, archive or library");
   }
   throw Error(path, format("not an operator package: {}", impostor),
               contains(impostor, "LFS") ? "run `git lfs pull`" : "download or copy it again");

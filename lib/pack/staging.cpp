@@ -14,9 +14,11 @@ constexpr std::string_view kOtherBase = "give -c a folder of its own";
 StagedTree::StagedTree(std::string folder, const Package& package)
     : folder_(std::move(folder)), entries_(package.entries) {
   if (!exists(folder_)) return;
-  if (!is_folder(folder_)) throw Error(folder_, "cannot stage here: it is not a folder", kOtherBase);
+  if (!is_folder(folder_))
+    throw Error(folder_, "cannot stage here: it is not a folder", kOtherBase);
   if (is_within(real_path(package.source), real_path(folder_))) {
-    throw Error(folder_, format("cannot stage here: it holds the input {}", package.source), kOtherBase);
+    throw Error(folder_, format("cannot stage here: it holds the input {}", package.source),
+                kOtherBase);
   }
   refuse_foreign_files();
   present_ = scan_folder(folder_, {.as_input = false});
@@ -26,8 +28,10 @@ StagedTree::StagedTree(std::string folder, const Package& package)
 void StagedTree::refuse_foreign_files() const {
   for (const std::string& name : list_folder(folder_)) {
     if (is_one_of(name, {"op_impl", "framework"})) continue;
-    throw Error(folder_, format("cannot stage here: it holds {}, which is no part of a staged vendor tree", name),
-                format("move that away, or {}", kOtherBase));
+    throw Error(
+        folder_,
+        format("cannot stage here: it holds {}, which is no part of a staged vendor tree", name),
+        format("move that away, or {}", kOtherBase));
   }
 }
 
@@ -39,7 +43,8 @@ void StagedTree::refuse_inputs() const {
   for (const Entry& entry : entries_) {
     if (entry.is_on_disk() && std::ranges::binary_search(staged, entry.stamp.id) &&
         is_within(real_path(entry.origin), real_path(folder_))) {
-      throw Error(folder_, format("cannot stage here: it holds the input {}", entry.origin), kOtherBase);
+      throw Error(folder_, format("cannot stage here: it holds the input {}", entry.origin),
+                  kOtherBase);
     }
   }
 }
@@ -47,8 +52,9 @@ void StagedTree::refuse_inputs() const {
 void StagedTree::mark_stale(std::string_view path) {
   std::string_view folder = stale_folder_ ? *stale_folder_ : parent_of(path);
   // Only a folder that exists before and after can be exchanged.
-  while (!folder.empty() && (!is_within(parent_of(path), folder) || entries_in(entries_, folder).empty() ||
-                             entries_in(present_.files, folder).empty())) {
+  while (!folder.empty() &&
+         (!is_within(parent_of(path), folder) || entries_in(entries_, folder).empty() ||
+          entries_in(present_.files, folder).empty())) {
     folder = parent_of(folder);
   }
   stale_folder_ = std::string(folder);
@@ -56,7 +62,8 @@ void StagedTree::mark_stale(std::string_view path) {
 
 void StagedTree::compare(Rebuild& rebuild) {
   const auto differs = [&](std::string_view path, std::string_view how) {
-    if (!rebuild.is_needed()) rebuild.require(format("the staged {} {}", join_path(folder_, path), how));
+    if (!rebuild.is_needed())
+      rebuild.require(format("the staged {} {}", join_path(folder_, path), how));
     if (stale_folder_ != "") mark_stale(path);
   };
   for (const Entry& folder : present_.empty_folders) differs(folder.path, "is an empty folder");
@@ -75,13 +82,15 @@ void StagedTree::compare(Rebuild& rebuild) {
     }
     const Entry& copy = present_.files[at++];
     const BuildState::Input* const record = rebuild.unchanged(index);
-    if (record == nullptr || !copy.problem.empty() || copy.size != entry.size || copy.executable != entry.executable) {
+    if (record == nullptr || !copy.problem.empty() || copy.size != entry.size ||
+        copy.executable != entry.executable) {
       differs(entry.path, "changed");
     } else if (!rebuild.trusts_output(record->staged_stamp, copy.stamp)) {
       doubtful[at - 1] = index;
     }
   }
-  for (const Entry& extra : std::span(present_.files).subspan(at)) differs(extra.path, "does not belong there");
+  for (const Entry& extra : std::span(present_.files).subspan(at))
+    differs(extra.path, "does not belong there");
 
   const Pass pass{.step = "comparing",
                   .wanted = [&](size_t index) { return doubtful[index].has_value(); },
@@ -101,7 +110,8 @@ void StagedTree::compare(Rebuild& rebuild) {
 void StagedTree::begin(Outputs& outputs) {
   if (!stale_folder_) return;
   const std::string target = join_path(folder_, *stale_folder_);
-  writer_.emplace(outputs.tree(target, folder_of(folder_)), target, entries_in(entries_, *stale_folder_), *stale_folder_);
+  writer_.emplace(outputs.tree(target, folder_of(folder_)), target,
+                  entries_in(entries_, *stale_folder_), *stale_folder_);
 }
 
 void StagedTree::write(const Visit& file, Rebuild& rebuild) const {

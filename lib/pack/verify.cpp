@@ -7,26 +7,34 @@
 
 namespace opkg {
 
-std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options, Report& report) {
+std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
+                               Report& report) {
   // A required op is asked of the vendor that has it, or else of the first.
   std::vector<Strings> required_ops(packages.size());
   for (const std::string& op : options.required_ops) {
-    const auto has_op = [&](const Package& package) { return Inventory(package).find(op) != nullptr; };
-    const auto owner = packages.size() == 1 ? packages.end() : std::ranges::find_if(packages, has_op);
+    const auto has_op = [&](const Package& package) {
+      return Inventory(package).find(op) != nullptr;
+    };
+    const auto owner =
+        packages.size() == 1 ? packages.end() : std::ranges::find_if(packages, has_op);
     required_ops[owner == packages.end() ? 0 : owner - packages.begin()].push_back(op);
   }
 
   std::vector<JobSummary> summaries;
   for (size_t index = 0; index < packages.size(); ++index) {
     const Package& package = packages[index];
-    if (package.entries.empty()) throw Error(package.source, "it holds no kernel and no other file of a package");
+    if (package.entries.empty())
+      throw Error(package.source, "it holds no kernel and no other file of a package");
     check_package(package,
-                  {.sha256 = true, .platform = options.platform, .required_socs = options.required_socs,
+                  {.sha256 = true,
+                   .platform = options.platform,
+                   .required_socs = options.required_socs,
                    .required_ops = required_ops[index]},
                   report);
     if (options.platform && package.platform && options.platform != package.platform) {
       report.add(rules::kHostCpu, {package.source},
-                 format("it is built for {}, and not for {}", platform_name(*package.platform), platform_name(*options.platform)));
+                 format("it is built for {}, and not for {}", platform_name(*package.platform),
+                        platform_name(*options.platform)));
     }
     summaries.push_back(summarize(package, host_platform(package)));
   }

@@ -11,6 +11,7 @@ struct VerifyOptions {
 };
 
 // Runs every check on each vendor, and gives a summary of each.
-std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options, Report& report);
+std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
+                               Report& report);
 
 }  // namespace opkg

@@ -51,8 +51,10 @@ void fuzz_source(Bytes input) {
   const File file(memfd_create("input", 0), "input");
   file.write_at(0, input);
   for (const Package& package : open_source(format("/proc/self/fd/{}", file.descriptor()))) {
-    require(package.vendor.empty() || (is_confined_path(package.vendor) && !contains(package.vendor, "/")));
-    for (const Entry& entry : package.entries) require(is_confined_path(entry.path) && !entry.link_target.starts_with('/'));
+    require(package.vendor.empty() ||
+            (is_confined_path(package.vendor) && !contains(package.vendor, "/")));
+    for (const Entry& entry : package.entries)
+      require(is_confined_path(entry.path) && !entry.link_target.starts_with('/'));
     Report report(Report::Purpose::gate);
     check_package(package, {.sha256 = true}, report);
   }
@@ -79,7 +81,8 @@ void fuzz_kernel(Bytes input) {
 }
 
 void fuzz_manifest(Bytes input) {
-  for (const ManifestFile& file : decode_manifest(sealed(input)).files) require(is_confined_path(file.path));
+  for (const ManifestFile& file : decode_manifest(sealed(input)).files)
+    require(is_confined_path(file.path));
 }
 
 void fuzz_state(Bytes input) {
@@ -100,8 +103,9 @@ Parser chosen_parser() {
   set_worker_count(1);
   limits.entries = 2000;
   limits.unpacked_bytes = uint64_t{4} << 20;
-  const std::map<std::string, Parser> parsers = {{"source", fuzz_source},     {"json", fuzz_json},   {"kernel", fuzz_kernel},
-                                                 {"manifest", fuzz_manifest}, {"state", fuzz_state}, {"text", fuzz_text}};
+  const std::map<std::string, Parser> parsers = {
+      {"source", fuzz_source},     {"json", fuzz_json},   {"kernel", fuzz_kernel},
+      {"manifest", fuzz_manifest}, {"state", fuzz_state}, {"text", fuzz_text}};
   return parsers.at(environment("OPKG_FUZZ_PARSER"));
 }
 

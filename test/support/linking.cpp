@@ -2,21 +2,28 @@
 
 namespace test {
 
-void link_library(const Sandbox& box, const std::string& inputs, const std::string& library, const Toolchain& with) {
+void link_library(const Sandbox& box, const std::string& inputs, const std::string& library,
+                  const Toolchain& with) {
   std::string command = with.compiler.empty() ? with.cpu + "-linux-gnu-g++" : with.compiler;
   if (!with.linker.empty()) {
     // A cross g++ finds lld and mold only if they pose as its `ld`.
     const std::map<std::string, std::string> programs = {{"lld", "ld.lld-19"}, {"mold", "mold"}};
-    const std::string program = programs.contains(with.linker) ? programs.at(with.linker) : format("{}-linux-gnu-ld.{}", with.cpu, with.linker);
+    const std::string program = programs.contains(with.linker)
+                                    ? programs.at(with.linker)
+                                    : format("{}-linux-gnu-ld.{}", with.cpu, with.linker);
     box.ok(format("mkdir -p linker && ln -sf \"$(command -v {})\" linker/ld", program));
     command += " -B linker";
   }
-  const std::string messages = box.ok(format("{} {} {} -shared {} -o {}", command, kCannFlags, with.flags, inputs, library));
+  const std::string messages =
+      box.ok(format("{} {} {} -shared {} -o {}", command, kCannFlags, with.flags, inputs, library));
   REQUIRE(messages.empty());
 }
 
 Files load(const Sandbox& box, const std::string& libraries, const std::string& cpu) {
-  const std::string emulator = cpu == kHostCpu ? "" : format("qemu-{0} -L /usr/{0}-linux-gnu -E LD_LIBRARY_PATH=/usr/{0}-linux-gnu/lib", cpu);
+  const std::string emulator =
+      cpu == kHostCpu
+          ? ""
+          : format("qemu-{0} -L /usr/{0}-linux-gnu -E LD_LIBRARY_PATH=/usr/{0}-linux-gnu/lib", cpu);
   box.ok(format("rm -rf loaded && {} $FIXTURES/loader-{} loaded {}", emulator, cpu, libraries));
   return box.files("loaded");
 }

@@ -24,16 +24,19 @@ inline std::string registry_of(const std::string& folder) {
   return format("{0}/custom_op_registry_V2.cpp {0}/libopregistry.a", folder);
 }
 
-void link_library(const Sandbox& box, const std::string& inputs, const std::string& library, const Toolchain& with = {});
+void link_library(const Sandbox& box, const std::string& inputs, const std::string& library,
+                  const Toolchain& with = {});
 
 // All that the stand-in runtime gets from the libraries.
 Files load(const Sandbox& box, const std::string& libraries, const std::string& cpu = kHostCpu);
 
 // Links and loads the outputs of `opkg pack`, and gives one vendor's files.
-Files link_and_load(const Sandbox& box, const std::string& folder, const std::string& vendor = "customize");
+Files link_and_load(const Sandbox& box, const std::string& folder,
+                    const std::string& vendor = "customize");
 
 // One vendor's files, through `opkg extract`.
-Files extracted(const Sandbox& box, const std::string& source, const std::string& vendor = "customize");
+Files extracted(const Sandbox& box, const std::string& source,
+                const std::string& vendor = "customize");
 
 // Host code that shows these ops' tables to the stand-in runtime.
 std::string host_code(const Strings& op_types);

@@ -8,7 +8,9 @@ namespace {
 
 using nlohmann::json;
 
-std::string shown(const json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
+std::string shown(const json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
 
 }  // namespace
 
@@ -27,7 +29,8 @@ std::string JsonReport::operator[](const std::string& pointer) const {
 Strings JsonReport::each(const std::string& pointer, const std::string& key) const {
   const json document = json::parse(text_);
   Strings values;
-  for (const json& item : document.at(json::json_pointer(pointer))) values.push_back(shown(item.at(key)));
+  for (const json& item : document.at(json::json_pointer(pointer)))
+    values.push_back(shown(item.at(key)));
   return values;
 }
 

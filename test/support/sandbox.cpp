@@ -17,7 +17,8 @@ namespace test {
 namespace fs = std::filesystem;
 using opkg::shell_word;
 
-Sandbox::Sandbox() : root_((fs::canonical(fs::temp_directory_path()) / "opkg-test-XXXXXX").string()) {
+Sandbox::Sandbox()
+    : root_((fs::canonical(fs::temp_directory_path()) / "opkg-test-XXXXXX").string()) {
   REQUIRE(mkdtemp(root_.data()) != nullptr);
   fs::create_directory(path(""));
   fs::permissions(root_, fs::perms(0755));
@@ -29,9 +30,12 @@ void Sandbox::write(const std::string& relative, const std::string& content) con
   synthetic::write_file(path(relative), content);
 }
 
-std::string Sandbox::read(const std::string& relative) const { return opkg::read_file(path(relative)); }
+std::string Sandbox::read(const std::string& relative) const {
+  return opkg::read_file(path(relative));
+}
 
-void Sandbox::replace(const std::string& relative, const std::string& from, const std::string& to) const {
+void Sandbox::replace(const std::string& relative, const std::string& from,
+                      const std::string& to) const {
   std::string content = read(relative);
   const size_t at = content.find(from);
   REQUIRE(at != std::string::npos);
@@ -59,7 +63,8 @@ Run Sandbox::run(const std::string& command) const {
       "cd {0}/box && env -i PATH={1}/bin:\"$PATH\" HOME={0}/box/home LC_ALL=C SOURCE={2} BUILD={1} "
       "FIXTURES={1}/test/fixtures ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 "
       "bash -o pipefail -c {3} </dev/null >{0}/out 2>{0}/error",
-      shell_word(root_), shell_word(BUILD_FOLDER), shell_word(SOURCE_FOLDER), shell_word("umask 022\n" + command));
+      shell_word(root_), shell_word(BUILD_FOLDER), shell_word(SOURCE_FOLDER),
+      shell_word("umask 022\n" + command));
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), opkg::read_file(root_ + "/out"), opkg::read_file(root_ + "/error")};
 }
@@ -86,12 +91,14 @@ std::string Sandbox::unprivileged(const std::string& command) const {
   if (geteuid() != 0) return command;
   // The checkout may lie where that user cannot go.
   ok("cp -u $BUILD/bin/opkg .. && chown -hR 65534:65534 .");
-  return format("PATH={}:/usr/bin:/bin setpriv --reuid=65534 --regid=65534 --clear-groups bash -c {}",
-                shell_word(root_), shell_word(command));
+  return format(
+      "PATH={}:/usr/bin:/bin setpriv --reuid=65534 --regid=65534 --clear-groups bash -c {}",
+      shell_word(root_), shell_word(command));
 }
 
 std::string Sandbox::stamps(const std::string& folder) const {
-  return ok(format("find {} ! -type d ! -name '.opkg-*.state' -printf '%p %i %s %C@\\n' | sort", folder));
+  return ok(
+      format("find {} ! -type d ! -name '.opkg-*.state' -printf '%p %i %s %C@\\n' | sort", folder));
 }
 
 Files below(const Files& files, const std::string& folder) {
@@ -106,7 +113,8 @@ void require_same(const Files& actual, const Files& expected) {
   Strings differences;
   for (const auto& [name, content] : expected) {
     if (!actual.contains(name)) differences.push_back("missing " + name);
-    if (actual.contains(name) && actual.at(name) != content) differences.push_back("different " + name);
+    if (actual.contains(name) && actual.at(name) != content)
+      differences.push_back("different " + name);
   }
   for (const auto& [name, content] : actual) {
     if (!expected.contains(name)) differences.push_back("unexpected " + name);

@@ -15,34 +15,42 @@ std::string kernel_path(const std::string& type, const std::string& suffix, unsi
 
 }  // namespace
 
-std::string vendor_kernel(const std::string& type, const std::string& suffix, const std::string& soc, unsigned variant) {
+std::string vendor_kernel(const std::string& type, const std::string& suffix,
+                          const std::string& soc, unsigned variant) {
   return format("{}/kernel/{}/{}", kTbe, soc, kernel_path(type, suffix, variant));
 }
 
-Tree::Tree(const Sandbox& box, std::string root, Layout layout) : box_(box), root_(std::move(root)), layout_(layout) {}
+Tree::Tree(const Sandbox& box, std::string root, Layout layout)
+    : box_(box), root_(std::move(root)), layout_(layout) {}
 
-std::string Tree::kernel(const std::string& type, const std::string& suffix, const std::string& soc, unsigned variant) const {
-  return format("{}/{}/{}{}", binary(), soc, layout_ == Layout::old ? "bin/" : "", kernel_path(type, suffix, variant));
+std::string Tree::kernel(const std::string& type, const std::string& suffix, const std::string& soc,
+                         unsigned variant) const {
+  return format("{}/{}/{}{}", binary(), soc, layout_ == Layout::old ? "bin/" : "",
+                kernel_path(type, suffix, variant));
 }
 
-void Tree::put(const std::string& in_tree, const std::string& in_vendor, const std::string& content) {
+void Tree::put(const std::string& in_tree, const std::string& in_vendor,
+               const std::string& content) {
   if (!box_.exists(in_tree) || box_.read(in_tree) != content) box_.write(in_tree, content);
   embedded_[in_vendor] = content;
 }
 
 Tree& Tree::source(const std::string& name, const std::string& content) {
-  put(layout_ == Layout::old ? root_ + "/op_kernel/tbe/dynamic/" + name : binary() + "/dynamic/" + name,
+  put(layout_ == Layout::old ? root_ + "/op_kernel/tbe/dynamic/" + name
+                             : binary() + "/dynamic/" + name,
       kTbe + "/@_impl/dynamic/" + name, content);
   return *this;
 }
 
 Tree& Tree::declare(const std::string& type, const std::string& soc) { return op(type, soc, 0); }
 
-Tree& Tree::op(const std::string& type, const std::string& soc, unsigned kernels, const std::string& salt) {
+Tree& Tree::op(const std::string& type, const std::string& soc, unsigned kernels,
+               const std::string& salt) {
   kernel_counts_[soc][type] = kernels;
   for (unsigned variant = 0; variant < kernels; ++variant) {
     const std::string name = synthetic::kernel_name(type, variant);
-    const std::string object = synthetic::kernel_object(format("code of {} on {}{}", name, soc, salt), {name + "_0"}, soc);
+    const std::string object =
+        synthetic::kernel_object(format("code of {} on {}{}", name, soc, salt), {name + "_0"}, soc);
     std::string json = synthetic::kernel_json(type, variant, opkg::sha256_hex(object));
     json.insert(1, format(R"("filePath": "{}/{}",)", soc, kernel_path(type, ".json", variant)));
     put(kernel(type, ".o", soc, variant), vendor_kernel(type, ".o", soc, variant), object);
@@ -56,7 +64,8 @@ Tree& Tree::drop(const std::string& type, const std::string& soc) {
   const std::string folder = synthetic::op_folder(type);
   box_.ok(format("rm -r {0}/{1}/{2} {0}/config/{1}/{2}.json", binary(), soc, folder));
   std::erase_if(embedded_, [&](const auto& file) {
-    return opkg::contains(file.first, format("/{}/{}/", soc, folder)) || file.first.ends_with(format("/{}/{}.json", soc, folder));
+    return opkg::contains(file.first, format("/{}/{}/", soc, folder)) ||
+           file.first.ends_with(format("/{}/{}.json", soc, folder));
   });
   kernel_counts_[soc].erase(type);
   write_lists(soc);
@@ -65,7 +74,8 @@ Tree& Tree::drop(const std::string& type, const std::string& soc) {
 
 void Tree::write_lists(const std::string& soc) {
   const auto put_config = [&](const std::string& name, const std::string& content) {
-    put(layout_ == Layout::old ? format("{}/{}/bin/{}", binary(), soc, name) : format("{}/config/{}/{}", binary(), soc, name),
+    put(layout_ == Layout::old ? format("{}/{}/bin/{}", binary(), soc, name)
+                               : format("{}/config/{}/{}", binary(), soc, name),
         format("{}/kernel/config/{}/{}", kTbe, soc, name), content);
   };
   Strings types;
@@ -80,10 +90,13 @@ void Tree::write_lists(const std::string& soc) {
       binaries.push_back(format(R"({{"binPath": "{0}.o", "jsonPath": "{0}.json"}})", stem));
     }
     if (count == 0) continue;
-    put_config(synthetic::op_folder(type) + ".json", format(R"({{"binList": [{}]}})", opkg::join(entries, ", ")));
-    summaries.push_back(format(R"("{}": {{"binaryList": [{}]}})", type, opkg::join(binaries, ", ")));
+    put_config(synthetic::op_folder(type) + ".json",
+               format(R"({{"binList": [{}]}})", opkg::join(entries, ", ")));
+    summaries.push_back(
+        format(R"("{}": {{"binaryList": [{}]}})", type, opkg::join(binaries, ", ")));
   }
-  if (!summaries.empty()) put_config("binary_info_config.json", "{" + opkg::join(summaries, ", ") + "}");
+  if (!summaries.empty())
+    put_config("binary_info_config.json", "{" + opkg::join(summaries, ", ") + "}");
   put(format("{}/op_kernel/tbe/op_info_cfg/ai_core/{}", root_, synthetic::ops_info_path(soc)),
       format("{}/config/{}", kTbe, synthetic::ops_info_path(soc)), synthetic::ops_info_json(types));
 }
@@ -92,12 +105,16 @@ Tree& Tree::host(const std::string& cpu) {
   box_.write(root_ + "/version.info", "custom_opp_compiler_version=7.7.0.1.238\n");
   box_.write(root_ + "/autogen/op_proto.h", "// prototypes\n");
   for (const auto& [soc, ops] : kernel_counts_) {
-    for (const auto& [type, count] : ops) box_.write(format("{}/autogen/aclnn_{}.h", root_, synthetic::op_folder(type)), "// API\n");
+    for (const auto& [type, count] : ops)
+      box_.write(format("{}/autogen/aclnn_{}.h", root_, synthetic::op_folder(type)), "// API\n");
   }
-  box_.ok(format("cd {} && mkdir -p op_host && ln -sf lib/linux/{}/libcust_opmaster_rt2.0.so op_host/liboptiling.so\n"
-                 "for name in opapi opmaster_rt2.0 opsproto_rt2.0; do cp $FIXTURES/host-{}.so op_host/libcust_$name.so; done\n"
-                 "cp op_host/libcust_opapi.so autogen/libascend_all_ops.so",
-                 root_, cpu, cpu));
+  box_.ok(
+      format("cd {} && mkdir -p op_host && ln -sf lib/linux/{}/libcust_opmaster_rt2.0.so "
+             "op_host/liboptiling.so\n"
+             "for name in opapi opmaster_rt2.0 opsproto_rt2.0; do cp $FIXTURES/host-{}.so "
+             "op_host/libcust_$name.so; done\n"
+             "cp op_host/libcust_opapi.so autogen/libascend_all_ops.so",
+             root_, cpu, cpu));
   return *this;
 }
 
@@ -105,7 +122,9 @@ Files Tree::embedded(const std::string& vendor) const {
   Files files;
   const std::string sources = kTbe + "/@_impl";
   for (const auto& [path, content] : embedded_) {
-    files[path.starts_with(sources) ? format("{}/{}_impl{}", kTbe, vendor, path.substr(sources.size())) : path] = content;
+    files[path.starts_with(sources)
+              ? format("{}/{}_impl{}", kTbe, vendor, path.substr(sources.size()))
+              : path] = content;
   }
   return files;
 }

@@ -17,7 +17,8 @@ class Tree {
   explicit Tree(const Sandbox& box, std::string root = "tree", Layout layout = Layout::current);
 
   // `salt` goes into the kernels' code.
-  Tree& op(const std::string& type, const std::string& soc = k910b, unsigned kernels = 1, const std::string& salt = "");
+  Tree& op(const std::string& type, const std::string& soc = k910b, unsigned kernels = 1,
+           const std::string& salt = "");
   // Ops-info and a source, but no kernel.
   Tree& declare(const std::string& type, const std::string& soc = k910b);
   Tree& drop(const std::string& type, const std::string& soc = k910b);
@@ -27,7 +28,8 @@ class Tree {
 
   // Paths in the sandbox.
   std::string binary() const { return root_ + "/op_kernel/binary"; }
-  std::string kernel(const std::string& type, const std::string& suffix, const std::string& soc = k910b, unsigned variant = 0) const;
+  std::string kernel(const std::string& type, const std::string& suffix,
+                     const std::string& soc = k910b, unsigned variant = 0) const;
 
   // What a library should hold, below the vendor's folder.
   Files embedded(const std::string& vendor = "customize") const;
@@ -44,6 +46,7 @@ class Tree {
 };
 
 // A kernel's path in the vendor tree.
-std::string vendor_kernel(const std::string& type, const std::string& suffix, const std::string& soc = k910b, unsigned variant = 0);
+std::string vendor_kernel(const std::string& type, const std::string& suffix,
+                          const std::string& soc = k910b, unsigned variant = 0);
 
 }  // namespace test

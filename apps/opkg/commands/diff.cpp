@@ -7,10 +7,12 @@ namespace {
 
 void add(std::string_view noun, const Changes& changes, Outcome& outcome) {
   Json& json = outcome.json.set(format("{}s", noun), Json::object());
-  for (const auto& [verb, names] : {std::pair("added", &changes.added), std::pair("removed", &changes.removed),
-                                    std::pair("changed", &changes.changed)}) {
+  for (const auto& [verb, names] :
+       {std::pair("added", &changes.added), std::pair("removed", &changes.removed),
+        std::pair("changed", &changes.changed)}) {
     json.set(verb, Json::array_of(*names));
-    for (const std::string& name : *names) outcome.lines.push_back(format("{} {} {}", verb, noun, name));
+    for (const std::string& name : *names)
+      outcome.lines.push_back(format("{} {} {}", verb, noun, name));
   }
 }
 
@@ -24,7 +26,8 @@ Outcome run(const Arguments& arguments, Report&) {
   add("vendor", difference.vendors, outcome);
   add("op", difference.ops, outcome);
   add("file", difference.files, outcome);
-  if (difference.is_same()) outcome.lines.push_back(format("the same: {}", counted(difference.compared, "file")));
+  if (difference.is_same())
+    outcome.lines.push_back(format("the same: {}", counted(difference.compared, "file")));
   return outcome;
 }
 

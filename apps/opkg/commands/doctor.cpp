@@ -26,12 +26,17 @@ void add_providers(const Diagnosis& diagnosis, const DoctorOptions& options, Out
     const InstalledVendor& vendor = diagnosis.vendors[provider.vendor];
     const InstalledVendor::Op& op = vendor.ops.at(vendor.asked_op);
     const std::array<std::string, 4> headlines = {
-        format("{} comes from {}", vendor.asked_op, vendor.name), format("it shadows {}", vendor.name),
+        format("{} comes from {}", vendor.asked_op, vendor.name),
+        format("it shadows {}", vendor.name),
         format("{} has it, but not for {}", vendor.name, options.soc),
         format("{} has it, but is skipped: {}", vendor.name, vendor.skipped_because)};
-    outcome.lines.push_back(format("{} ({})", headlines.at(static_cast<size_t>(provider.verdict)), vendor.place.path));
-    outcome.lines.push_back(format("  {}: {}", provider.verdict == Provider::Verdict::wins ? "why" : "place",
-                                   provider.verdict == Provider::Verdict::wins ? "it is the first to have the op, as " + vendor.place.reason : vendor.place.reason));
+    outcome.lines.push_back(
+        format("{} ({})", headlines.at(static_cast<size_t>(provider.verdict)), vendor.place.path));
+    outcome.lines.push_back(format("  {}: {}",
+                                   provider.verdict == Provider::Verdict::wins ? "why" : "place",
+                                   provider.verdict == Provider::Verdict::wins
+                                       ? "it is the first to have the op, as " + vendor.place.reason
+                                       : vendor.place.reason));
     outcome.lines.push_back("  SoCs: " + coverage_text(op));
     list.push(Json::object({{"vendor", vendor.name},
                             {"path", vendor.place.path},
@@ -54,7 +59,8 @@ void add_vendors(const Diagnosis& diagnosis, Outcome& outcome) {
       ops.push_back(type);
       socs.insert(op.socs.begin(), op.socs.end());
     }
-    rows.push_back({format("{}.", rows.size() + 1), vendor.name, counted(ops.size(), "op"), join(socs, ","), vendor.place.via,
+    rows.push_back({format("{}.", rows.size() + 1), vendor.name, counted(ops.size(), "op"),
+                    join(socs, ","), vendor.place.via,
                     vendor.place.path + (vendor.skipped_because.empty() ? "" : " (skipped)")});
     list.push(Json::object({{"name", vendor.name},
                             {"path", vendor.place.path},
@@ -64,8 +70,10 @@ void add_vendors(const Diagnosis& diagnosis, Outcome& outcome) {
                             {"ops", Json::array_of(ops)},
                             {"socs", Json::array_of(socs)}}));
   }
-  outcome.lines.emplace_back(rows.empty() ? "no vendor is on the search path: ASCEND_CUSTOM_OPP_PATH, then vendors/config.ini under ASCEND_OPP_PATH"
-                                          : "vendors, in the runtime's search order:");
+  outcome.lines.emplace_back(rows.empty()
+                                 ? "no vendor is on the search path: ASCEND_CUSTOM_OPP_PATH, then "
+                                   "vendors/config.ini under ASCEND_OPP_PATH"
+                                 : "vendors, in the runtime's search order:");
   std::ranges::move(aligned(rows, "  "), std::back_inserter(outcome.lines));
 }
 
@@ -80,10 +88,14 @@ Outcome run(const Arguments& arguments, Report& report) {
   add_vendors(diagnosis, outcome);
 
   const auto& toolkit = diagnosis.toolkit;
-  outcome.json.set("toolkit", toolkit ? Json::object({{"home", toolkit->home}, {"version", Json::text_or_null(toolkit->version)}}) : Json());
+  outcome.json.set("toolkit",
+                   toolkit ? Json::object({{"home", toolkit->home},
+                                           {"version", Json::text_or_null(toolkit->version)}})
+                           : Json());
   outcome.lines.push_back(toolkit ? format("toolkit: {} ({})", toolkit->home, toolkit->version)
                                   : "toolkit: none found, so compiler versions are not checked");
-  outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"), counted(report.warning_count(), "warning")));
+  outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
+                                 counted(report.warning_count(), "warning")));
   return outcome;
 }
 
@@ -95,7 +107,8 @@ Command doctor_command() {
           .operands = "[OP]",
           .most_operands = 1,
           .flags = {{"soc", '\0', "SOC", "Ask about this SoC only"},
-                    {"library", '\0', "FILE", "A linked package that the program loads; may be repeated"},
+                    {"library", '\0', "FILE",
+                     "A linked package that the program loads; may be repeated"},
                     kToolkitFlag},
           .examples = {"opkg doctor", "opkg doctor AddCustom --soc ascend910b"},
           .purpose = Report::Purpose::gate,

@@ -34,7 +34,8 @@ Strings description(const ToolkitSearch& search) {
                                {"compiler", or_unknown(toolkit.compiler_version)},
                                {"CPU", or_unknown(toolkit.platform)},
                                {"chosen because", toolkit.reason}};
-  for (const Toolkit& other : search.others) rows.push_back({"also found", format("{} ({})", other.home, or_unknown(other.version))});
+  for (const Toolkit& other : search.others)
+    rows.push_back({"also found", format("{} ({})", other.home, or_unknown(other.version))});
   return aligned(rows, "");
 }
 
@@ -49,18 +50,23 @@ Json json_of(const ToolkitSearch& search) {
                             {"libs", Json::array_of(link_flags(search.chosen))},
                             {"looked_in", Json::array_of(search.looked_in)}});
   Json& others = json.set("others", Json::array());
-  for (const Toolkit& other : search.others) others.push(Json::object({{"home", other.home}, {"version", Json::text_or_null(other.version)}}));
+  for (const Toolkit& other : search.others)
+    others.push(
+        Json::object({{"home", other.home}, {"version", Json::text_or_null(other.version)}}));
   return json;
 }
 
 Outcome run(const Arguments& arguments, Report&) {
-  const ToolkitSearch search = find_toolkit(arguments.has("toolkit") ? required_path(arguments, "toolkit") : "");
+  const ToolkitSearch search =
+      find_toolkit(arguments.has("toolkit") ? required_path(arguments, "toolkit") : "");
   if (!search.chosen && !arguments.has("optional")) {
     throw Error("", format("no CANN toolkit was found; looked in {}", join(search.looked_in, ", ")),
                 "source the toolkit's set_env.sh, or name it with --toolkit");
   }
   const bool wants_flags = arguments.has("cflags") || arguments.has("libs");
-  return {.lines = wants_flags ? Strings{flags_line(search.chosen, arguments)} : description(search), .json = json_of(search)};
+  return {
+      .lines = wants_flags ? Strings{flags_line(search.chosen, arguments)} : description(search),
+      .json = json_of(search)};
 }
 
 }  // namespace

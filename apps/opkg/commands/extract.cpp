@@ -13,10 +13,15 @@ Outcome run(const Arguments& arguments, Report&) {
   if (arguments.has("section") && (section.empty() || contains(section, "/"))) {
     throw UsageError("", format("\"{}\" is not the name of a section", section));
   }
-  const auto packages = open_source(arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)});
-  const ExtractSummary summary = section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
-  return {.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"), human_size(summary.bytes), join(summary.folders, ", "))},
-          .json = Json::object({{"outputs", Json::array_of(summary.folders)}, {"files", summary.files}, {"bytes", summary.bytes}})};
+  const auto packages = open_source(arguments.operands[0],
+                                    {.kernel_folder = arguments.value(kKernelFolderFlag.name)});
+  const ExtractSummary summary =
+      section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
+  return {.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"),
+                           human_size(summary.bytes), join(summary.folders, ", "))},
+          .json = Json::object({{"outputs", Json::array_of(summary.folders)},
+                                {"files", summary.files},
+                                {"bytes", summary.bytes}})};
 }
 
 }  // namespace
@@ -30,7 +35,8 @@ Command extract_command() {
           .flags = {{"output", 'o', "DIR", "The folder that gets the vendor's folder"},
                     {"section", '\0', "NAME", "Write only this section of each kernel, raw"},
                     kKernelFolderFlag},
-          .examples = {"opkg extract custom_opp.run -o vendors", "opkg extract kernel_meta -o sim --section .text"},
+          .examples = {"opkg extract custom_opp.run -o vendors",
+                       "opkg extract kernel_meta -o sim --section .text"},
           .run = run};
 }
 

@@ -23,14 +23,16 @@ Outcome run(const Arguments& arguments, Report& report) {
                        .range = range_value(arguments),
                        .write_summaries = !arguments.has("skip-binary-info-config"),
                        .skip_empty_ops = !arguments.value("skip-error").empty()};
-  if (!is_word(options.soc)) throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
+  if (!is_word(options.soc))
+    throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
   if (options.output_folder.empty()) options.output_folder = options.folder;
   options.owns_output_folder = real_path(options.output_folder) == real_path(options.folder);
 
   const IndexSummary summary = index_socs({options}, report);
-  Outcome outcome{.lines = {format("{}: {}, {} in {}; {} updated", options.soc, counted(summary.kernels, "kernel"),
-                                   counted(summary.outputs.size(), "index file"), options.output_folder,
-                                   counted(summary.changed.size(), "file"))},
+  Outcome outcome{.lines = {format("{}: {}, {} in {}; {} updated", options.soc,
+                                   counted(summary.kernels, "kernel"),
+                                   counted(summary.outputs.size(), "index file"),
+                                   options.output_folder, counted(summary.changed.size(), "file"))},
                   .json = Json::object({{"soc", options.soc},
                                         {"kernels", summary.kernels},
                                         {"outputs", Json::array_of(summary.outputs)},
@@ -43,18 +45,20 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command index_command() {
-  return {.name = "index",
-          .summary = "Write one SoC's per-op configs and binary_info_config.json",
-          .operands = "DIR -s SOC",
-          .most_operands = 1,
-          .flags = {{"path", 'p', "DIR", "The SoC's folder, with a folder per op", true},
-                    {"soc", 's', "SOC", "The SoC", true},
-                    {"out", 'o', "DIR", "Where the index files go (default: the SoC's folder)", true},
-                    {"skip-binary-info-config", '\0', "", "Write only the per-op configs", true},
-                    {"op-range", '\0', "RANGE", "Which kernels: all, normal or relocatable", true},
-                    {"skip-error", '\0', "VALUE", "With any value: pass over an empty op folder", true}},
-          .examples = {"opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b"},
-          .run = run};
+  return {
+      .name = "index",
+      .summary = "Write one SoC's per-op configs and binary_info_config.json",
+      .operands = "DIR -s SOC",
+      .most_operands = 1,
+      .flags = {{"path", 'p', "DIR", "The SoC's folder, with a folder per op", true},
+                {"soc", 's', "SOC", "The SoC", true},
+                {"out", 'o', "DIR", "Where the index files go (default: the SoC's folder)", true},
+                {"skip-binary-info-config", '\0', "", "Write only the per-op configs", true},
+                {"op-range", '\0', "RANGE", "Which kernels: all, normal or relocatable", true},
+                {"skip-error", '\0', "VALUE", "With any value: pass over an empty op folder",
+                 true}},
+      .examples = {"opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b"},
+      .run = run};
 }
 
 }  // namespace opkg

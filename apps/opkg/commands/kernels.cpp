@@ -20,18 +20,20 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command kernels_command() {
-  return {.name = "kernels",
-          .summary = "Embed the kernels in libkernels.a, with one table header per op",
-          .operands = "DIR -o DIR",
-          .most_operands = 1,
-          .flags = {{"input-path", 'i', "DIR", "The kernel folder's binary/, or a build tree", true},
-                    {"output-path", 'o', "DIR", "The folder for the archive and the headers", true},
-                    {"enable-library", 'l', "VALUE", "With any value: the configs exist, so do not index first", true},
-                    kPlatformFlag,
-                    {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
-                    kDepfileFlag},
-          .examples = {"opkg kernels build_out/op_kernel/binary -o out"},
-          .run = run};
+  return {
+      .name = "kernels",
+      .summary = "Embed the kernels in libkernels.a, with one table header per op",
+      .operands = "DIR -o DIR",
+      .most_operands = 1,
+      .flags = {{"input-path", 'i', "DIR", "The kernel folder's binary/, or a build tree", true},
+                {"output-path", 'o', "DIR", "The folder for the archive and the headers", true},
+                {"enable-library", 'l', "VALUE",
+                 "With any value: the configs exist, so do not index first", true},
+                kPlatformFlag,
+                {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
+                kDepfileFlag},
+      .examples = {"opkg kernels build_out/op_kernel/binary -o out"},
+      .run = run};
 }
 
 }  // namespace opkg

@@ -26,12 +26,14 @@ Strings matrix_lines(const Inventory& inventory) {
 
 Strings text_of(const PackageListing& listing, bool with_files) {
   const Package& package = listing.package;
-  Strings lines = aligned({{"vendor", package.vendor.empty() ? "none" : package.vendor},
-                           {"source", format("{} ({})", package.source, kind_name(package.kind))},
-                           {"host CPU", std::string(listing.platform ? platform_name(*listing.platform) : "any")},
-                           {"compiler", listing.compiler_version.empty() ? "unknown" : listing.compiler_version},
-                           {"files", format("{} ({})", package.entries.size(), human_size(total_size(package.entries)))}},
-                          "");
+  Strings lines = aligned(
+      {{"vendor", package.vendor.empty() ? "none" : package.vendor},
+       {"source", format("{} ({})", package.source, kind_name(package.kind))},
+       {"host CPU", std::string(listing.platform ? platform_name(*listing.platform) : "any")},
+       {"compiler", listing.compiler_version.empty() ? "unknown" : listing.compiler_version},
+       {"files",
+        format("{} ({})", package.entries.size(), human_size(total_size(package.entries)))}},
+      "");
   lines.emplace_back();
   std::ranges::move(matrix_lines(listing.inventory), std::back_inserter(lines));
   if (!with_files) return lines;
@@ -56,7 +58,8 @@ Json json_of(const PackageListing& listing, bool with_files) {
   Json& ops = json.set("ops", Json::array());
   for (const auto& [type, op] : listing.inventory.ops()) {
     Json& socs = ops.push(Json::object({{"name", type}})).set("socs", Json::object());
-    for (const auto& [soc, cell] : op.socs) socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
+    for (const auto& [soc, cell] : op.socs)
+      socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
   }
   if (!with_files) return json;
   Json& entries = json.set("entries", Json::array());
@@ -72,7 +75,8 @@ Json json_of(const PackageListing& listing, bool with_files) {
 Outcome run(const Arguments& arguments, Report&) {
   Outcome outcome;
   Json& packages = outcome.json.set("packages", Json::array());
-  for (const Package& package : open_source(arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)})) {
+  for (const Package& package : open_source(
+           arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)})) {
     const PackageListing listing = list_package(package);
     if (arguments.has("json")) {
       packages.push(json_of(listing, arguments.has("files")));

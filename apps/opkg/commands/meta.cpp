@@ -7,7 +7,8 @@ namespace opkg {
 namespace {
 
 // TBE writes -1 for what the op's tiling decides at run time.
-int64_t size_or_dynamic(std::string_view text, std::string_view flag, uint64_t least, uint64_t most) {
+int64_t size_or_dynamic(std::string_view text, std::string_view flag, uint64_t least,
+                        uint64_t most) {
   return trim(text) == "-1" ? -1 : static_cast<int64_t>(number_in(text, flag, least, most));
 }
 
@@ -15,9 +16,11 @@ std::optional<MetaOptions::Sizes> sizes_value(const Arguments& arguments, std::s
   if (!arguments.has(flag)) return std::nullopt;
   const std::string text = arguments.value(flag);
   const auto parts = split(text, ",x");
-  if (parts.empty() || parts.size() > 3) throw UsageError("", format("--{} takes X, X,Y or X,Y,Z, not \"{}\"", flag, text));
+  if (parts.empty() || parts.size() > 3)
+    throw UsageError("", format("--{} takes X, X,Y or X,Y,Z, not \"{}\"", flag, text));
   MetaOptions::Sizes sizes = {1, 1, 1};
-  for (size_t axis = 0; axis < parts.size(); ++axis) sizes[axis] = number_in(parts[axis], flag, 1, INT32_MAX);
+  for (size_t axis = 0; axis < parts.size(); ++axis)
+    sizes[axis] = number_in(parts[axis], flag, 1, INT32_MAX);
   return sizes;
 }
 
@@ -26,13 +29,17 @@ MetaOptions options_of(const Arguments& arguments) {
                       .kernel_name = arguments.value("kernel-name"),
                       .grid = sizes_value(arguments, "grid"),
                       .block = sizes_value(arguments, "block")};
-  if (arguments.has("kernel-name") && options.kernel_name.empty()) throw UsageError("", "--kernel-name is empty");
-  if (arguments.has("block-dim")) options.block_dim = size_or_dynamic(arguments.value("block-dim"), "block-dim", 1, 65535);
-  if (arguments.has("threads")) options.threads = number_in(arguments.value("threads"), "threads", 1, 65535);
+  if (arguments.has("kernel-name") && options.kernel_name.empty())
+    throw UsageError("", "--kernel-name is empty");
+  if (arguments.has("block-dim"))
+    options.block_dim = size_or_dynamic(arguments.value("block-dim"), "block-dim", 1, 65535);
+  if (arguments.has("threads"))
+    options.threads = number_in(arguments.value("threads"), "threads", 1, 65535);
   if (!arguments.has("workspace")) return options;
   std::vector<int64_t>& sizes = options.workspace.emplace();
   for (const std::string& list : arguments.values("workspace")) {
-    for (const std::string_view size : split(list, ",")) sizes.push_back(size_or_dynamic(size, "workspace", 0, INT64_MAX));
+    for (const std::string_view size : split(list, ","))
+      sizes.push_back(size_or_dynamic(size, "workspace", 0, INT64_MAX));
   }
   return options;
 }
@@ -41,8 +48,8 @@ Outcome run(const Arguments& arguments, Report&) {
   Outcome outcome;
   Json& list = outcome.json.set("sidecars", Json::array());
   for (const Sidecar& sidecar : write_sidecars(options_of(arguments))) {
-    outcome.lines.push_back(format("{} {}: {} kernel {}", sidecar.changed ? "wrote" : "up to date:", sidecar.path,
-                                   target_name(sidecar.target), sidecar.kernel_name));
+    outcome.lines.push_back(format("{} {}: {} kernel {}", sidecar.changed ? "wrote" : "up to date:",
+                                   sidecar.path, target_name(sidecar.target), sidecar.kernel_name));
     list.push(Json::object({{"kernel", sidecar.kernel},
                             {"path", sidecar.path},
                             {"target", target_name(sidecar.target)},
@@ -60,12 +67,14 @@ Command meta_command() {
           .operands = "KERNEL...",
           .fewest_operands = 1,
           .flags = {{"kernel-name", '\0', "NAME", "The entry (default: from the file's symbols)"},
-                    {"workspace", '\0', "SIZES", "Ascend and CUDA: each workspace's bytes, joined by commas"},
+                    {"workspace", '\0', "SIZES",
+                     "Ascend and CUDA: each workspace's bytes, joined by commas"},
                     {"block-dim", '\0', "N", "Ascend: the number of blocks (default: 1)"},
                     {"grid", '\0', "X,Y,Z", "CUDA: the grid's size (default: 1,1,1)"},
                     {"block", '\0', "X,Y,Z", "CUDA: the block's size (default: 1,1,1)"},
                     {"threads", '\0', "N", "CPU: the number of threads"}},
-          .examples = {"opkg meta kernel_meta/add.o --block-dim 8", "opkg meta add.ptx --grid 64 --block 256"},
+          .examples = {"opkg meta kernel_meta/add.o --block-dim 8",
+                       "opkg meta add.ptx --grid 64 --block 256"},
           .run = run};
 }
 

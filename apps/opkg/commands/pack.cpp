@@ -23,19 +23,28 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command pack_command() {
-  return {.name = "pack",
-          .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
-          .operands = "SRC... -o DIR",
-          .flags = {{"input-path", 'i', "SRC", "The source, as CANN's CMake passes it", true},
-                    {"output-path", 'o', "DIR", "The folder for the archive and the GE table", true},
-                    {"registry-file-path", 'r', "DIR", "The folder for the registry source (default: -o)", true},
-                    {"base-path", 'c', "DIR", "Also copy the vendor tree to DIR/<vendor>", true},
-                    kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kPlatformFlag, kExcludeFlag,
-                    kHostFromFlag, kNoCheckFlag,
-                    {"dry-run", '\0', "", "Check and sum up, but write nothing"},
-                    kDepfileFlag},
-          .examples = {"opkg pack build_out -o out", "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
-          .run = run};
+  return {
+      .name = "pack",
+      .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
+      .operands = "SRC... -o DIR",
+      .flags = {{"input-path", 'i', "SRC", "The source, as CANN's CMake passes it", true},
+                {"output-path", 'o', "DIR", "The folder for the archive and the GE table", true},
+                {"registry-file-path", 'r', "DIR",
+                 "The folder for the registry source (default: -o)", true},
+                {"base-path", 'c', "DIR", "Also copy the vendor tree to DIR/<vendor>", true},
+                kKernelFolderFlag,
+                kVendorFlag,
+                kSocsFlag,
+                kFrameworkFlag,
+                kPlatformFlag,
+                kExcludeFlag,
+                kHostFromFlag,
+                kNoCheckFlag,
+                {"dry-run", '\0', "", "Check and sum up, but write nothing"},
+                kDepfileFlag},
+      .examples = {"opkg pack build_out -o out",
+                   "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
+      .run = run};
 }
 
 }  // namespace opkg

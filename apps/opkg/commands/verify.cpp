@@ -20,9 +20,11 @@ std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arg
     const std::string id = text.substr(0, colon);
     if (!has(known, id)) {
       const std::string guess = closest_word(id, known);
-      throw UsageError("", format("--allow: there is no finding \"{}\"", id), guess.empty() ? "" : format("did you mean {}?", guess));
+      throw UsageError("", format("--allow: there is no finding \"{}\"", id),
+                       guess.empty() ? "" : format("did you mean {}?", guess));
     }
-    if (colon + 1 == text.size()) throw UsageError("", format("--allow {} has an empty glob", text));
+    if (colon + 1 == text.size())
+      throw UsageError("", format("--allow {} has an empty glob", text));
     allowed.emplace_back(id, colon == std::string::npos ? "" : text.substr(colon + 1));
   }
   return allowed;
@@ -41,24 +43,30 @@ Strings required_names(const Arguments& arguments, std::string_view flag) {
 
 Outcome run(const Arguments& arguments, Report& report) {
   const auto allowed = allowances(arguments);
-  const VerifyOptions options{.required_socs = parse_soc_list(join(required_names(arguments, "soc"), ",")),
-                              .required_ops = required_names(arguments, "op"),
-                              .platform = platform_value(arguments)};
-  const auto summaries = verify(open_source(arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)}), options, report);
+  const VerifyOptions options{
+      .required_socs = parse_soc_list(join(required_names(arguments, "soc"), ",")),
+      .required_ops = required_names(arguments, "op"),
+      .platform = platform_value(arguments)};
+  const auto summaries =
+      verify(open_source(arguments.operands[0],
+                         {.kernel_folder = arguments.value(kKernelFolderFlag.name)}),
+             options, report);
   for (const auto& [id, glob] : allowed) report.allow(id, glob);
 
   const size_t errors = report.error_count();
   const size_t warnings = report.warning_count();
   const size_t accepted = report.findings().size() - errors - warnings;
-  Outcome outcome{.json = Json::object({{"errors", errors}, {"warnings", warnings}, {"allowed", accepted}}),
-                  .failed = errors > 0 || (arguments.has("strict") && warnings > 0)};
+  Outcome outcome{
+      .json = Json::object({{"errors", errors}, {"warnings", warnings}, {"allowed", accepted}}),
+      .failed = errors > 0 || (arguments.has("strict") && warnings > 0)};
   Json& packages = outcome.json.set("packages", Json::array());
   for (const JobSummary& summary : summaries) {
     packages.push(contents_json(summary));
     outcome.lines.push_back(contents_line(summary));
   }
-  outcome.lines.push_back(format("{}: {}, {}{}", outcome.failed ? "failed" : "passed", counted(errors, "error"),
-                                 counted(warnings, "warning"), accepted > 0 ? format(", {} allowed", accepted) : ""));
+  outcome.lines.push_back(format("{}: {}, {}{}", outcome.failed ? "failed" : "passed",
+                                 counted(errors, "error"), counted(warnings, "warning"),
+                                 accepted > 0 ? format(", {} allowed", accepted) : ""));
   return outcome;
 }
 
@@ -76,7 +84,8 @@ Command verify_command() {
                     {"op", '\0', "OPS", "Ops that must have kernels; may be repeated"},
                     {"platform", 'p', "CPU", "The CPU that the host libraries must be for"},
                     kKernelFolderFlag},
-          .examples = {"opkg verify custom_opp.run", "opkg verify build_out --strict --soc ascend910b --op AddCustom"},
+          .examples = {"opkg verify custom_opp.run",
+                       "opkg verify build_out --strict --soc ascend910b --op AddCustom"},
           .purpose = Report::Purpose::gate,
           .run = run};
 }

@@ -22,5 +22,6 @@ class __attribute__((visibility("default"))) OpLibRegister {
 
 // Two steps, so that the vendor is macro-expanded first, as it is in CANN.
 #define REGISTER_OP_LIB(vendor) STANDIN_REGISTER_OP_LIB(vendor)
-#define STANDIN_REGISTER_OP_LIB(vendor) \
-  static ge::OpLibRegister standin_library_##vendor __attribute__((unused)) = ge::OpLibRegister(#vendor)
+#define STANDIN_REGISTER_OP_LIB(vendor)                                       \
+  static ge::OpLibRegister standin_library_##vendor __attribute__((unused)) = \
+      ge::OpLibRegister(#vendor)
