@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Packs the way CANN's script does: a staged copy, then one objcopy and one ar for each file.
-# It leaves out the script's tables, so it flatters that way of working.
+# Packs the way CANN's script does: a staged copy, then one objcopy for each file, and ar and
+# ranlib for each hundred. It leaves out the script's tables, so it flatters that way of working.
 # usage: bench/per_file.sh TREE OUTPUT_FOLDER
 set -euo pipefail
 mkdir -p "$2/objects"
@@ -11,5 +11,5 @@ count=0
 find staged -type f | while IFS= read -r file; do
   count=$((count + 1))
   objcopy -I binary -O $target "$file" objects/$count.o
-  ar qcs libopregistry.a objects/$count.o
 done
+find objects -type f | xargs -n 100 sh -c 'ar qc libopregistry.a "$@" && ranlib libopregistry.a' sh

@@ -6,6 +6,10 @@ add_compile_options(
   # Designated initializers leave fields at their defaults on purpose.
   -Wno-missing-field-initializers
   -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Clang 19 warns about what libstdc++ 12 uses inside stable_sort. GCC still checks our own code.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(OPKG_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -52,6 +52,14 @@ void append_string(std::string& out, std::string_view text) {
 
 }  // namespace
 
+Json::Json() = default;
+Json::Json(std::string_view text) : kind_(JsonKind::string), text_(text) {}
+Json::Json(const std::string& text) : Json(std::string_view(text)) {}
+Json::Json(const char* text) : Json(std::string_view(text)) {}
+Json::Json(bool value) : kind_(JsonKind::boolean), text_(value ? "true" : "false") {}
+
+Json Json::text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 Json Json::object(std::initializer_list<Member> members) {
   Json value;
   value.kind_ = JsonKind::object;

@@ -14,12 +14,12 @@ class Json {
  public:
   struct Member;
 
-  Json() = default;
+  Json();
   // NOLINTBEGIN(google-explicit-constructor): these let a document read like a literal.
-  Json(std::string_view text) : kind_(JsonKind::string), text_(text) {}
-  Json(const std::string& text) : Json(std::string_view(text)) {}
-  Json(const char* text) : Json(std::string_view(text)) {}
-  Json(bool value) : kind_(JsonKind::boolean), text_(value ? "true" : "false") {}
+  Json(std::string_view text);
+  Json(const std::string& text);
+  Json(const char* text);
+  Json(bool value);
   template <std::integral Integer>
   Json(Integer value) : kind_(JsonKind::number), text_(std::to_string(value)) {}
   // NOLINTEND(google-explicit-constructor)
@@ -33,7 +33,7 @@ class Json {
     return list;
   }
   // Null for empty text.
-  static Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(text); }
+  static Json text_or_null(std::string_view text);
   static Json parse(Bytes text);
   // Text from dump(), to be printed as it is. It takes far less memory than the tree did.
   static Json dumped(std::string text);

@@ -2,9 +2,21 @@
 
 #include <fnmatch.h>
 
+#include <cstring>
+
 #include "core/text.h"
 
 namespace opkg {
+
+namespace {
+
+// Several times faster than rfind, and every file's path comes through here many times.
+size_t last_slash(std::string_view path) {
+  const void* const slash = path.empty() ? nullptr : memrchr(path.data(), '/', path.size());
+  return slash == nullptr ? std::string_view::npos : static_cast<const char*>(slash) - path.data();
+}
+
+}  // namespace
 
 std::string join_path(std::string_view folder, std::string_view name) {
   std::string path;
@@ -16,12 +28,12 @@ std::string join_path(std::string_view folder, std::string_view name) {
 }
 
 std::string_view parent_of(std::string_view path) {
-  const size_t slash = path.rfind('/');
+  const size_t slash = last_slash(path);
   if (slash == std::string_view::npos) return {};
   return path.substr(0, std::max<size_t>(slash, 1));
 }
 
-std::string_view name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+std::string_view name_of(std::string_view path) { return path.substr(last_slash(path) + 1); }
 
 std::string_view stem_of(std::string_view path) {
   const std::string_view name = name_of(path);
@@ -29,7 +41,8 @@ std::string_view stem_of(std::string_view path) {
 }
 
 std::string suffix_of(std::string_view path) {
-  return lower(name_of(path).substr(stem_of(path).size()));
+  const std::string_view name = name_of(path);
+  return lower(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
 std::string folder_of(std::string_view path) {

@@ -17,7 +17,11 @@ bool is_word(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, is_word_char);
 }
 
-std::string lower(std::string_view text) { return llvm::StringRef(text).lower(); }
+std::string lower(std::string_view text) {
+  std::string folded(text);
+  for (char& c : folded) c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+  return folded;
+}
 
 std::string_view trim(std::string_view text) { return llvm::StringRef(text).trim(); }
 
