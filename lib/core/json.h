@@ -27,11 +27,7 @@ class Json {
   static Json object(std::initializer_list<Member> members = {});
   static Json array();
   template <typename Range>
-  static Json array_of(const Range& items) {
-    Json list = array();
-    for (const auto& item : items) list.push(item);
-    return list;
-  }
+  static Json array_of(const Range& items);
   // Null for empty text.
   static Json text_or_null(std::string_view text);
   static Json parse(Bytes text);
@@ -73,5 +69,12 @@ struct Json::Member {
   std::string key;
   Json value;
 };
+
+template <typename Range>
+Json Json::array_of(const Range& items) {
+  Json list = array();
+  for (const auto& item : items) list.push(item);
+  return list;
+}
 
 }  // namespace opkg
