@@ -14,6 +14,9 @@ if(OPKG_WERROR)
   add_compile_options(-Werror)
 endif()
 
+# This also drops libarchive's unused formats, and with them their need for further libraries.
+add_link_options(LINKER:--gc-sections)
+
 if(OPKG_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)

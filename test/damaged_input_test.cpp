@@ -40,7 +40,12 @@ TEST_CASE_METHOD(WithTree, "damage: a tar, an archive or a library") {
   refused("head -c -1024 good.tar", "cut short");
   refused("head -c 3000 good.tar", "not a whole tar");
   refused("xz < good.tar", "compressed with xz");
-  refused("tar cz tree", "no operator package");
+  refused("tar cz tree", "unpack it first");
+  refused("tar cz out", "no operator package");
+  refused(
+      "mkdir stage && tar xf good.tar -C stage && makeself -q --nocomp stage m.run x true && sed "
+      "'s/code of/c0de of/' m.run",
+      "MD5");
   refused("head -c -100 out/libopregistry.a", "cut short");
   refused("head -c 5000 lib.so", "cut short");
   refused("sed 's/code of/c0de of/' lib.so", "differ from the manifest");
@@ -50,7 +55,8 @@ TEST_CASE_METHOD(WithTree, "damage: a tar, an archive or a library") {
 
 TEST_CASE_METHOD(Sandbox, "damage: a folder with no package is never reported sound") {
   write("folder/buildPidInfo.json", "[]");
-  ok("mkdir -p vendors/hollow/op_impl bare/op_kernel/binary && mkfifo pipe");
+  ok("mkdir -p vendors/hollow/op_impl bare/op_kernel/binary && touch vendors/hollow/op_impl/readme "
+     "&& mkfifo pipe");
   refuses("opkg verify folder", {"folder", "no operator package"});
   refuses("opkg verify vendors", {"hollow", "no kernel"});
   refuses("opkg verify bare", {"bare", "no kernel"});
@@ -105,6 +111,11 @@ TEST_CASE_METHOD(WithTree, "limits: each refuses, names its flag, and can be rai
   refuses("opkg list x.tar.gz --max-entries 5", {"x.tar.gz", "--max-entries"});
   refuses("opkg list tree --max-entries 5", {"--max-entries"});
   ok("opkg list x.tar.gz --max-size 1MiB --max-entries 100");
+
+  ok("mkdir -p v/op_impl v/0 && touch v/op_impl/a v/0/a\n"
+     "for n in $(seq 30); do mkdir v/$n; ln -s ../$((n - 1)) v/$n/a; ln -s ../$((n - 1)) v/$n/b; "
+     "done; tar czf links.tgz v && rm -r v");
+  refuses("opkg list links.tgz", {"links.tgz", "--max-entries"});
 
   tree.source("deep.json", std::string(100'000, '['));
   refuses("opkg verify tree --max-json-depth 2000", {"deep.json", "limit of 2000"});

@@ -140,4 +140,31 @@ TEST_CASE_METHOD(Kernels, "index: filePath starts at the SoC's own folder") {
   CHECK(ok("stat -c %a ascend910b/build/ascend910b/bin/op/*") == "640\n");
 }
 
+TEST_CASE_METHOD(Kernels, "index: the wrong folder or SoC is refused") {
+  add("binary/ascend910b/op", "Op" + kHash);
+  ok("opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b");
+  refuses("opkg index binary/config/ascend910b -s ascend910b", {"not its kernels"});
+  refuses("opkg index binary -s ascend910b", {"not the folder of the SoC"});
+  for (const char* soc : {"ascend310p", "Ascend910B"})
+    refuses(format("opkg index binary/ascend910b -s {}", soc), {soc});
+}
+
+TEST_CASE_METHOD(Kernels, "index: only the SoC's own config folder loses a removed op's config") {
+  add("ascend910b/one", "One" + kHash);
+  add("ascend910b/two", "Two" + kHash);
+  const std::string both = format("{0} -o config/ascend910b -v && {0} -o elsewhere", kIndex);
+  CHECK_THAT(ok(both + " && rm -r ascend910b/two && " + both),
+             Contains("removed config/ascend910b/two.json"));
+  CHECK(exists("elsewhere/two.json"));
+}
+
+TEST_CASE_METHOD(Kernels,
+                 "index: a linked JSON stays a link, and one without supportInfo is named") {
+  add("store", "Op" + kHash);
+  write("ascend910b/op/bare.json", R"({"binFileName": "bare"})");
+  CHECK_THAT(ok("ln -s $PWD/store/* ascend910b/op/ && " + kIndex),
+             Contains("bare.json: it has no supportInfo"));
+  ok("test -L ascend910b/op/Op* && grep filePath store/*");
+}
+
 }  // namespace test

@@ -119,6 +119,7 @@ TEST_CASE_METHOD(Installer, "install: the target is chosen as CANN does, or refu
 
   ok("ASCEND_CUSTOM_OPP_PATH=$PWD/custom: " + in_opp());
   CHECK(read("custom/vendors/config.ini") == "load_priority=customize\n");
+  CHECK(exists("custom/vendors/customize/bin/set_env.bash"));
   CHECK_FALSE(exists("opp"));
 
   ok(shell + " x.run --install-path=$PWD/opp && touch " + kHome + "/stale");
@@ -176,7 +177,8 @@ TEST_CASE_METHOD(Installer, "install: after any failure the old install still wo
   refuses(in_opp("--check"), {"damaged"});
 
   // A killed run left the vendor moved aside.
-  ok("mv good.run x.run && mv " + kHome + " opp/vendors/.opkg-old-customize.4194305");
+  ok("mv good.run x.run && mv " + kHome +
+     " opp/vendors/.opkg-old-customize && ln -s 4194305 opp/vendors/.opkg-lock");
   run("ulimit -f 100; " + in_opp());
   ok("opkg verify --strict " + kHome);
 }
@@ -189,13 +191,41 @@ TEST_CASE_METHOD(Installer,
         "#!/bin/sh\nvendor_name=customize\necho \"own: $* $(ls packages/vendors) $(cat "
         "help.info)\"; exit 3\n");
   write("stage/help.info", "help");
+  write("stage/packages/extra/needed.txt", "needed");
+  write("stage/packages/vendors/customize/scripts/uninstall.sh", "echo bye");
   ok("opkg bundle stage -o kept.run && opkg bundle kept.run -o x.run && mkdir temp");
   refuses("TMPDIR=$PWD/temp " + in_opp("--quiet --their-flag"),
           {"own: --quiet --their-flag customize help"}, 3);
   refuses("TMPDIR=/proc " + in_opp(), {"own:"}, 3);
 
-  ok("opkg bundle kept.run -n acme -o x.run && " + in_opp());
+  ok(in_opp("--extract=again") + " && diff -r stage again");
+
+  CHECK_THAT(ok("opkg bundle kept.run -n acme -o x.run"), Contains("install-script-replaced"));
+  ok("rm -r stage/packages/vendors/customize/scripts && opkg bundle stage -n acme -o x.run && " +
+     in_opp());
   require_installed("opp/vendors/acme");
+}
+
+TEST_CASE_METHOD(Installer, "install: installers that run at once take turns") {
+  use_each_shell();
+  ok("opkg bundle tree -n acme -o y.run && export ASCEND_OPP_PATH=$PWD/opp\n"
+     "for run in x x y; do " +
+     shell + " $run.run & jobs=\"$jobs $!\"; done; for job in $jobs; do wait $job; done");
+  require_installed();
+  CHECK_THAT(read("opp/vendors/config.ini"), Contains("acme") && Contains("customize"));
+}
+
+TEST_CASE_METHOD(Installer, "install: slips that must not pass for success") {
+  use_each_shell();
+  ok("for lines in $(seq 2 7 280); do head -n $lines x.run > cut.run; if " + shell +
+     " cut.run --install-path=$PWD/opp; then exit 1; fi; done");
+  refuses(in_opp("--uninstall --extract=x"), {"--extract"}, 2);
+  ok(in_opp() + " && " + in_opp("--install-path=$PWD/" + kHome) + " && cp -r " + kHome + " copy");
+  require_installed();
+  refuses("ASCEND_OPP_PATH=$PWD/opp " + shell + " copy/scripts/uninstall.sh", {"by hand"});
+  CHECK_THAT(ok(in_opp("--install-for-all")), Contains("other users cannot enter"));
+  ok("opkg pack tree -o out");
+  CHECK_THAT(ok("opkg bundle out/libopregistry.a -o bare.run"), Contains("host-library-missing"));
 }
 
 }  // namespace test

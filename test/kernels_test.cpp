@@ -126,12 +126,21 @@ TEST_CASE_METHOD(WithTree, "kernels: what the tables cannot serve is refused") {
   SECTION("no object") {
     ok("rm " + tree.kernel("AddCustom", ".o"));
     refuses(kKernels, {"kernel-missing"});
+    refuses("opkg kernels tree -o out", {"kernel-missing"});
   }
   SECTION("no identifier") {
     tree.op("Bad-Name");
     refuses(kKernels, {"Bad-Name", "identifier"});
   }
   SECTION("no kernels") { refuses("opkg kernels out -o other", {"out", "nothing to pack"}); }
+}
+
+TEST_CASE_METHOD(WithTree, "kernels: a build tree and a vendor tree are read like binary") {
+  write("tree/config/config.h", "");
+  ok(kKernels +
+     " && opkg extract tree -o . && opkg kernels tree -o a -l 1 && opkg kernels customize -o b -l "
+     "1\n"
+     "cmp out/libkernels.a a/libkernels.a && cmp out/libkernels.a b/libkernels.a");
 }
 
 }  // namespace test

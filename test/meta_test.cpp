@@ -33,7 +33,9 @@ TEST_CASE_METHOD(Loose, "meta: an Ascend kernel") {
           R"({{"binFileName":"add","binFileSuffix":".o","blockDim":8,"kernelName":"add__kernel0",)"
           R"("magic":"RT_DEV_BINARY_MAGIC_ELF","sha256":"{}","workspace":{{"num":1,"size":[64]}}}})",
           sha256("k/add.o")));
-  ok("opkg meta k/add.o --workspace 1,2 --kernel-name mine");
+  CHECK_THAT(ok("opkg meta k/add.o --workspace 1,2 --kernel-name mine --magic OTHER"),
+             Contains("no function mine"));
+  CHECK(sidecar("add")["/magic"] == "OTHER");
   CHECK(sidecar("add")["/workspace"] == R"({"num":2,"size":[1,2]})");
   CHECK(sidecar("add")["/kernelName"] == "mine");
   require_change_is_caught("k/add.o");

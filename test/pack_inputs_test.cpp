@@ -110,9 +110,11 @@ TEST_CASE_METHOD(WithTree, "pack: strays, and a missing or stale filePath, are n
 TEST_CASE_METHOD(WithTree, "pack: plugins go under their framework, and host code stays out") {
   tree.host("aarch64");
   write("tree/op_kernel/tbe/op_info_cfg/ai_core/npu_supported_ops.json", "{}");
-  write("tree/" + kTbe + "/op_master_device/lib/libcust_opmaster.so", "device tiling");
+  write("tree/" + kTbe + "/op_master_device/lib/libcust_opmaster.so",
+        read("tree/op_host/libcust_opapi.so"));
   Files expected = tree.embedded();
-  expected[kTbe + "/op_master_device/lib/libcust_opmaster.so"] = "device tiling";
+  expected[kTbe + "/op_master_device/lib/libcust_opmaster.so"] =
+      read("tree/op_host/libcust_opapi.so");
   ok("opkg pack tree -o out");
   require_same(extracted(*this, "out/libopregistry.a"), expected);
 
@@ -215,6 +217,33 @@ TEST_CASE_METHOD(WithTree, "pack: the same input gives the same bytes anywhere")
      "cd ../.. && rm */.opkg-pack.state");
   require_same(files("second"), files("first"));
   require_same(files("third"), files("first"));
+}
+
+TEST_CASE_METHOD(WithTree, "pack: from the project's folder, however the paths are spelled") {
+  write("tree/CMakeCache.txt", "vendor_name:STRING=acme\n");
+  for (const char* flags : {"", "-k tree/op_kernel", "-k $PWD/tree/op_kernel/"}) {
+    tree.source("edited.h", flags);
+    ok(format("opkg pack . -o out -c vendors {}", flags));
+    require_same(files("vendors/acme"), tree.embedded("acme"));
+  }
+  for (const char* glob :
+       {"tree/op_kernel/binary/dynamic", "./op_kernel/binary/dynamic/*", "acme_impl"}) {
+    CHECK_THAT(ok(format("opkg pack tree -o out --exclude '{}'", glob)),
+               Contains("2 files: excluded"));
+  }
+}
+
+TEST_CASE_METHOD(Sandbox, "pack: the old layout keeps sources that only look like copies") {
+  Tree tree(*this, "tree", Tree::Layout::old);
+  tree.op("AddCustom");
+  write(tree.binary() + "/dynamic/.DS_Store", "");
+  Files expected = tree.embedded();
+  for (const std::string name : {"addcustom.py", ".opkg-notes.h"}) {
+    write(tree.binary() + "/ascend910b/src/" + name, "its own");
+    expected[kTbe + "/customize_impl/dynamic/" + name] = "its own";
+  }
+  ok("opkg pack tree -o out");
+  require_same(link_and_load(*this, "out"), expected);
 }
 
 }  // namespace test

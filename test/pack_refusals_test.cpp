@@ -184,4 +184,28 @@ TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
   CHECK(stamps("out") == before);
 }
 
+TEST_CASE_METHOD(Packed, "refusal: a user's files deeper in the staging folder") {
+  write("base/customize/.DS_Store", "");
+  ok(kPack);
+  const std::string mine =
+      GENERATE("op_impl/NOTES.md", "op_impl/cpu/a.so", "framework/tf_plugin/a.cc");
+  write("base/customize/" + mine, "mine");
+  refuses(kPack, {mine});
+}
+
+TEST_CASE_METHOD(Packed, "refusal: a flag that names the wrong thing") {
+  refuses(kPack + " -k tree/op_kernel/binary", {"no kernel folder"});
+  refuses(kPack + " --depfile tree/op_kernel/binary/dynamic/add_custom.py", {"it is an input"});
+  refuses(kPack + " --depfile ./out/libopregistry.a", {"one of the outputs"}, 2);
+  refuses("opkg pack tree -o out/libopregistry.a/x --dry-run", {"not a folder"});
+}
+
+TEST_CASE_METHOD(Packed, "refusal: what lies behind a closed folder does not pass for absent") {
+  const std::string folder = GENERATE("tree/framework", "tree/op_kernel/tbe", "tree/op_kernel");
+  ok(format("mkdir -p {0} && chmod 000 {0}", folder));
+  refuses(unprivileged(kPack), {folder + ": ", "Permission denied"});
+  ok(format("chmod 755 {0} && rm -r {0} && ln -s nowhere {0}", folder));
+  refuses(kPack, {folder + ": ", "No such file"});
+}
+
 }  // namespace test

@@ -105,10 +105,12 @@ TEST_CASE_METHOD(Shipped, "list: the header, the matrix and the files") {
 TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a user's files") {
   write("x/customize/op_impl/stale.o", "stale");
   write("x/other/kept", "kept");
-  ok("opkg extract out/libopregistry.a -o x");
+  CHECK_THAT(ok("opkg extract out/libopregistry.a -o x"), Contains("removed 1 file"));
   require_same(files("x/customize"), tree.embedded());
   CHECK(exists("x/other/kept"));
   refuses("opkg extract x/customize -o x", {"holds the input"});
+  write("y/customize/framework/tf_plugin/plugin.cc", "mine");
+  refuses("opkg extract ours.run -o y", {"framework/tf_plugin"});
   write("x/customize/notes.md", "mine");
   refuses("opkg extract ours.run -o x", {"x/customize", "notes.md"});
 }

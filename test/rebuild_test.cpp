@@ -158,6 +158,11 @@ TEST_CASE_METHOD(Sandbox, "rebuild: Make and Ninja both read the depfile") {
   CHECK_FALSE(runs());
   ok("rm my\\ tree*/op_kernel/binary/ascend910b/add_custom/a*b.json");
   CHECK(runs());
+  if (job == "pack") {
+    write("my tree #1 $x: 项目/framework/tf_plugin/a.json", "{}");
+    CHECK(runs());
+    CHECK_FALSE(runs());
+  }
   // Neither tool can read this name, so the rule has to run every time.
   write(tree.binary() + "/ascend910b/add_custom/a;b=c.json", "{}");
   CHECK(runs());

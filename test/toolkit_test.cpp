@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Machine, "env: the standard places, in both layouts") {
     const JsonReport report(*this, "opkg env --json");
     return report["/home"].substr(path("home/Ascend/").size()) + " " + report["/version"];
   };
-  for (const char* version : {"8.0.RC3", "8.0.0", "7.0.0"})
+  for (const char* version : {"8.0.RC3", "8.0.0", "8.0.0.alpha001", "7.0.0"})
     toolkit(format("home/Ascend/ascend-toolkit/{}", version), version);
   CHECK(chosen() == "ascend-toolkit/8.0.0 8.0.0");
   write("home/Ascend/ascend-toolkit/latest/version.cfg",
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Machine, "env: the standard places, in both layouts") {
   ok("ln -s cann-8.5.0 home/Ascend/cann");
   CHECK(chosen() == "cann 8.5.0");
   CHECK(JsonReport(*this, "opkg env --json").each("/others", "version") ==
-        Strings{"8.1.RC1", "8.0.0", "8.0.RC3", "7.0.0"});
+        Strings{"8.1.RC1", "8.0.0", "8.0.0.alpha001", "8.0.RC3", "7.0.0"});
   CHECK_THAT(ok("opkg env"), Contains("chosen because") && Contains("also found"));
 }
 
@@ -74,6 +74,9 @@ TEST_CASE_METHOD(Machine, "env: what the user names wins, and never falls back")
   CHECK_THAT(report["/reason"], Contains("ASCEND_HOME_PATH"));
   CHECK(JsonReport(*this, "ASCEND_HOME_PATH=a opkg env --toolkit b --json")["/version"] ==
         "8.3.RC1");
+  write("b/ascend-toolkit/latest/version.cfg", "toolkit_running_version=[7.7.0.1.238:8.3.RC1]\n");
+  CHECK(JsonReport(*this, "opkg env --toolkit b/ascend-toolkit --json")["/compiler_version"] ==
+        "7.7.0.1.238");
   refuses("ASCEND_HOME_PATH=/absent opkg env --cflags --optional",
           {"/absent", "ASCEND_HOME_PATH", "does not exist"});
   refuses("opkg env --toolkit a/compiler", {"a/compiler", "no CANN toolkit"});
@@ -123,6 +126,7 @@ TEST_CASE_METHOD(Machine, "doctor: the search order, the winner and those it sha
   CHECK(report["/providers/2/socs"] == R"(["ascend310p","ascend910b"])");
   CHECK(report.finding_ids() == Strings{"op-shadowed"});
   CHECK(doctor(custom, "AddCustom --soc ascend310p", 0)["/providers/0/vendor"] == "last");
+  CHECK(doctor(custom, "aclnnAddCustom --soc Ascend310P3", 0)["/providers/0/vendor"] == "last");
   CHECK(doctor(custom, "Relu", 0)["/providers/0/vendor"] == "built-in");
   CHECK(opkg::has(doctor(custom, "AddCustom --soc ascend950", 1).finding_ids(), "op-not-found"));
   CHECK(
@@ -153,6 +157,8 @@ TEST_CASE_METHOD(Machine, "doctor: each fault of an installation, with its fix")
       CHECK(finds(format("ASCEND_CUSTOM_OPP_PATH={}", level), "search-path-level", 1) ==
             "name " + acme + " instead");
     }
+    CHECK(finds("ASCEND_OPP_PATH=" + acme, "search-path-level", 1) == "name cann/opp instead");
+    finds("ASCEND_OPP_PATH=", "opp-path-unset", 0);
     finds("LD_LIBRARY_PATH=", "library-path-missing", 0);
     finds("ASCEND_HOME_PATH=/absent", "toolkit-missing", 1);
   }
@@ -161,7 +167,7 @@ TEST_CASE_METHOD(Machine, "doctor: each fault of an installation, with its fix")
     CHECK_THAT(finds("", "vendor-not-listed", 1), Contains("add acme to load_priority"));
     write("cann/opp/vendors/config.ini", "load_priority=gone,acme\n");
     finds("", "vendor-not-installed", 0);
-    write("cann/opp/vendors/config.ini", "# a comment\nload_priority=acme\n");
+    write("cann/opp/vendors/config.ini", "# load_priority=old\nload_priority=acme\n");
     finds("", "config-ini-invalid", 1);
   }
   SECTION("the compiler") {
@@ -174,9 +180,13 @@ TEST_CASE_METHOD(Machine, "doctor: each fault of an installation, with its fix")
     finds("", "kernel-truncated", 1);
   }
   SECTION("permissions") {
-    ok("chmod 000 " + acme);
-    CHECK(JsonReport(*this, unprivileged("opkg doctor --toolkit cann --json"), 1).finding_ids() ==
-          Strings{"folder-unreadable"});
+    ok("chmod 000 " + acme +
+       GENERATE(as<std::string>(), "", "/version.info", "/" + kTbe + "/kernel"));
+    CHECK(JsonReport(*this,
+                     unprivileged("ASCEND_OPP_PATH=cann/opp LD_LIBRARY_PATH=" + acme +
+                                  "/op_api/lib opkg doctor --json"),
+                     1)
+              .finding_ids() == Strings{"folder-unreadable"});
   }
 }
 

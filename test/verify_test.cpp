@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Vendor, "verify: faults of a kernel") {
   }
   SECTION("without JSON") {
     ok(format("cp {0} {0}.o", object));
-    finds({"sidecar-missing"}, 0);
+    finds({"sidecar-missing"}, 1);
   }
   SECTION("under a key that is taken") {
     replace(json, "d=1,p=0/0,2", "d=1,p=0/1,2");
@@ -85,6 +85,23 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the configs") {
   SECTION("a stale summary") {
     write(configs + "/binary_info_config.json", "{}");
     finds({"kernel-unlisted"}, 1);
+  }
+  SECTION("a summary of other keys or ops") {
+    ok(format("opkg index {}/kernel/ascend910b -s ascend910b -o {}", tbe, configs));
+    finds({}, 0);
+    replace(configs + "/binary_info_config.json", GENERATE("Fmax/d=0", "Fmax"), "Other");
+    finds({"config-stale"}, 0);
+  }
+  SECTION("kernels that cannot be indexed") {
+    ok(format(
+        "sed -i s/supportInfo/other/ {0}/kernel/ascend910b/*/*.json && rm -r {0}/kernel/config",
+        tbe));
+    finds({"kernel-unlisted", "summary-missing"}, 1);
+  }
+  SECTION("what macOS leaves is no fault") {
+    write(configs + "/._fmax.json", "junk");
+    write(tbe + "/kernel/ascend910b/fmax/._a.o", "junk");
+    finds({}, 0);
   }
   SECTION("no summary") {
     ok("rm " + configs + "/binary_info_config.json");
@@ -112,6 +129,15 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
     ok(format("mv {0}/customize_impl {0}/other_impl", tbe));
     finds({"impl-missing"}, 1);
   }
+  SECTION("nothing but host code") {
+    ok("rm -r customize/op_impl customize/op_api/include");
+    finds({"op-without-kernel"}, 1, "--strict");
+  }
+  SECTION("a vendor that cannot be read") {
+    ok("mkdir -p vendors/closed && mv customize vendors && chmod 000 vendors/closed");
+    refuses(unprivileged("opkg verify vendors"), {"vendors/closed", "Permission denied"});
+  }
+  SECTION("a link is no new name") { ok("ln -s customize latest && opkg verify latest --strict"); }
   SECTION("no ops-info") {
     ok("rm -r " + tbe + "/config");
     finds({"ops-info-missing"}, 1);
@@ -146,6 +172,18 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
   SECTION("the build's RUNPATH") {
     ok("cp $FIXTURES/host-aarch64.so " + api);
     CHECK_THAT(finds({"host-runpath"}, 0), Contains("/build/lib64:"));
+  }
+  SECTION("missing") {
+    ok("rm " + api);
+    finds({"host-library-missing"}, 0);
+  }
+  SECTION("behind a versioned link") {
+    ok(format("echo junk > {0}.1 && ln -sf libcust_opapi.so.1 {0}", api));
+    finds({"host-library-broken"}, 1);
+  }
+  SECTION("the device's tiling library") {
+    write(tbe + "/op_master_device/lib/libcust_opmaster.so", "junk");
+    finds({"host-library-broken"}, 1);
   }
   SECTION("another CPU") {
     finds({"host-cpu"}, 1, "-p x86_64");

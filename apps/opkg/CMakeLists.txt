@@ -6,7 +6,7 @@ target_link_libraries(opkg PRIVATE opkg_pack opkg_cli11 opkg_spdlog)
 if(NOT OPKG_SANITIZE)
   # LLVM's unused path code names these two, which a static glibc cannot serve. Renaming them
   # silences the linker's warning, and turns any real use into a link error.
-  target_link_options(opkg PRIVATE -static LINKER:--gc-sections,--wrap=getpwnam_r,--wrap=getpwuid_r)
+  target_link_options(opkg PRIVATE -static LINKER:--wrap=getpwnam_r,--wrap=getpwuid_r)
 endif()
 
 # The launcher looks for opkg beside itself, so it works in the build folder too.

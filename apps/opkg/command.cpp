@@ -2,8 +2,8 @@
 
 namespace opkg {
 
-std::vector<Command> all_commands() {
-  const std::vector<Flag> shared = {
+std::vector<Flag> shared_flags() {
+  return {
       {"json", '\0', "", "Print one JSON object, and no text"},
       {"quiet", 'q', "", "Print no summary and no warnings"},
       {"verbose", 'v', "", "Say more, such as what was skipped and why it rebuilt"},
@@ -13,6 +13,10 @@ std::vector<Command> all_commands() {
       {"max-json-depth", '\0', "N", "Accept JSON nested N deep (default: 256)"},
       {"help", 'h', "", "Show this help", true},
   };
+}
+
+std::vector<Command> all_commands() {
+  const std::vector<Flag> shared = shared_flags();
   std::vector<Command> commands = {pack_command(),   kernels_command(), index_command(),
                                    bundle_command(), list_command(),    extract_command(),
                                    diff_command(),   verify_command(),  meta_command(),

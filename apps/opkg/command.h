@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "core/error.h"
 #include "core/json.h"
 #include "core/report.h"
 #include "core/text.h"
@@ -39,6 +41,7 @@ struct Outcome {
   Strings lines;
   Json json = Json::object();
   bool failed = false;
+  std::optional<Error> error;  // a failure that still has an answer to give
 };
 
 struct Command {
@@ -71,7 +74,9 @@ Command meta_command();
 Command env_command();
 Command doctor_command();
 
-// Each with the flags that all commands share.
+std::vector<Flag> shared_flags();
+
+// Each with the shared flags.
 std::vector<Command> all_commands();
 
 }  // namespace opkg

@@ -23,8 +23,9 @@ using Words = std::span<const std::string>;
 struct Result {
   int exit_code = kDone;
   Outcome outcome;
-  std::optional<Error> error;
 };
+
+Result failure(int exit_code, const Error& error) { return {exit_code, {.error = error}}; }
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {
   Strings names;
@@ -41,20 +42,19 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 Result attempt(const std::function<Outcome()>& job, const Report& report) {
   try {
     Outcome outcome = job();
-    const bool failed = outcome.failed || report.error_count() > 0;
+    const bool failed = outcome.failed || outcome.error || report.error_count() > 0;
     return {failed ? kFailure : kDone, std::move(outcome)};
   } catch (const UsageError& error) {
-    return {.exit_code = kUsage, .error = error};
+    return failure(kUsage, error);
   } catch (const Error& error) {
-    return {.exit_code = kFailure, .error = error};
+    return failure(kFailure, error);
   } catch (const Refused&) {
-    return {.exit_code = kFailure,
-            .error = Error("", format("stopped by {}; nothing was written",
-                                      counted(report.error_count(), "problem")))};
+    return failure(kFailure, Error("", format("stopped by {}; nothing was written",
+                                              counted(report.error_count(), "problem"))));
   } catch (const Interrupted&) {
-    return {.exit_code = kFailure, .error = Error("", "interrupted")};
+    return failure(kFailure, Error("", "interrupted"));
   } catch (const std::bad_alloc&) {
-    return {.exit_code = kFailure, .error = Error("", "out of memory")};
+    return failure(kFailure, Error("", "out of memory"));
   }
 }
 
@@ -65,7 +65,7 @@ void print_json(const Command& command, Result& result, const Report& report) {
   for (const auto& [key, value] : result.outcome.json.members())
     document.set(key, Json::dumped(value.dump(2, 1)));
   document.set("findings", findings_json(report));
-  if (const auto& error = result.error) {
+  if (const auto& error = result.outcome.error) {
     document.set("error", Json::object({{"file", Json::text_or_null(error->path())},
                                         {"message", error->cause()},
                                         {"fix", Json::text_or_null(error->fix())}}));
@@ -109,7 +109,7 @@ int run_command(const Command& command, Words words) {
   } else {
     print_text(command, arguments, result, report);
   }
-  if (const auto& error = result.error) {
+  if (const auto& error = result.outcome.error) {
     const std::string hint =
         result.exit_code == kUsage ? format("see `opkg {} --help`", command.name) : "";
     print_diagnostic(Stream::error, Level::error, error->what(), {error->fix(), hint});

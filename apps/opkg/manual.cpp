@@ -20,19 +20,35 @@ std::string with_backslash_before(std::string_view special, std::string_view tex
 
 std::string roff(std::string_view text) { return with_backslash_before("\\-", text); }
 
+std::string flag_paragraphs(std::span<const Flag> flags) {
+  std::string text;
+  for (const Flag& flag : flags) {
+    const std::string letter = flag.letter == '\0' ? "" : format("\\-{}, ", flag.letter);
+    text += format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}.\n", letter, roff(flag.name),
+                   roff(flag.value), roff(flag.help));
+  }
+  return text;
+}
+
 std::string man_page(const std::vector<Command>& commands) {
+  const std::vector<Flag> shared = shared_flags();
   std::string sections;
   for (const Command& command : commands) {
     sections += format(".SS {}\n{}.\n", roff(usage_line(command)), roff(command.summary));
-    for (const Flag& flag : command.flags) {
-      const std::string letter = flag.letter == '\0' ? "" : format("\\-{}, ", flag.letter);
-      sections += format(".TP\n\\fB{}\\-\\-{}\\fR \\fI{}\\fR\n\\&{}.\n", letter, roff(flag.name),
-                         roff(flag.value), roff(flag.help));
-    }
+    sections +=
+        flag_paragraphs(std::span(command.flags).first(command.flags.size() - shared.size()));
     sections +=
         format(".PP\nExamples:\n.RS\n.nf\n{}\n.fi\n.RE\n", roff(join(command.examples, "\n")));
   }
-  return render("opkg.1", {{"version", kVersion}, {"commands", sections}});
+  return render(
+      "opkg.1",
+      {{"version", kVersion}, {"commands", sections}, {"shared", flag_paragraphs(shared)}});
+}
+
+std::string_view zsh_action(std::string_view value) {
+  if (value == "CPU") return "(x86_64 aarch64)";
+  if (value == "RANGE") return "(all normal relocatable)";
+  return is_one_of(value, {"DIR", "FILE", "SRC"}) ? "_files" : " ";
 }
 
 std::string bash_completion(const std::vector<Command>& commands) {
@@ -55,7 +71,10 @@ std::string zsh_completion(const std::vector<Command>& commands) {
     cases += format("  {}) _arguments -s", command.name);
     for (const Flag& flag : command.flags) {
       const std::string help = with_backslash_before("[]:", flag.help);
-      const std::string value = flag.value.empty() ? "" : format(":{}:_files", flag.value);
+      const std::string value =
+          flag.value.empty()
+              ? ""
+              : format(":{}:{}", with_backslash_before(":", flag.value), zsh_action(flag.value));
       cases += format(" \\\n    {}", shell_word(format("*--{}{}[{}]{}", flag.name,
                                                        value.empty() ? "" : "=", help, value)));
       if (flag.letter != '\0')

@@ -1,5 +1,7 @@
 #include "presentation.h"
 
+#include "core/disk.h"
+
 namespace opkg {
 namespace {
 
@@ -17,11 +19,13 @@ void add_skipped(const JobSummary& summary, bool verbose, Outcome& outcome) {
   }
 }
 
-void add_paths(std::string_view verb, const Strings& paths, bool verbose, Strings& lines) {
+std::string planned_line(const std::string& path) { return "would write " + path; }
+
+void add_paths(std::string (*line)(const std::string&), const Strings& paths, bool verbose,
+               Strings& lines) {
   const size_t shown = verbose || paths.size() <= kOutputsNamed + 1 ? paths.size() : kOutputsNamed;
-  for (const std::string& path : std::span(paths).first(shown))
-    lines.push_back(format("{} {}", verb, path));
-  if (shown < paths.size()) lines.push_back(format("{} {} more", verb, paths.size() - shown));
+  for (const std::string& path : std::span(paths).first(shown)) lines.push_back(line(path));
+  if (shown < paths.size()) lines.push_back(format("and {} more", paths.size() - shown));
 }
 
 }  // namespace
@@ -91,6 +95,10 @@ Json contents_json(const JobSummary& summary) {
                        {"bytes", summary.bytes}});
 }
 
+std::string change_line(const std::string& path) {
+  return (exists(path) ? "updated " : "removed ") + path;
+}
+
 Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   const bool verbose = arguments.has("verbose");
   Outcome outcome{.lines = {contents_line(summary)}, .json = contents_json(summary)};
@@ -103,11 +111,11 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   if (verbose && !summary.rebuild_reason.empty())
     outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
   if (arguments.has("dry-run")) {
-    add_paths("would write", summary.outputs, verbose, outcome.lines);
+    add_paths(planned_line, summary.outputs, verbose, outcome.lines);
   } else if (summary.changed.empty()) {
     outcome.lines.push_back(format("up to date: {}", summary.outputs.front()));
   } else {
-    add_paths("updated", summary.changed, verbose, outcome.lines);
+    add_paths(change_line, summary.changed, verbose, outcome.lines);
   }
   return outcome;
 }

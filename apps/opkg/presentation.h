@@ -18,6 +18,9 @@ Json platform_json(std::optional<Platform> platform);
 std::string contents_line(const JobSummary& summary);
 Json contents_json(const JobSummary& summary);
 
+// Says whether a path that changed was written or removed.
+std::string change_line(const std::string& path);
+
 // For pack, kernels and bundle.
 Outcome written_outcome(const JobSummary& summary, const Arguments& arguments);
 

@@ -25,7 +25,8 @@ uint64_t size_value(std::string_view text) {
 }  // namespace
 
 std::string required_path(const Arguments& arguments, std::string_view flag) {
-  if (arguments.value(flag).empty()) throw UsageError("", format("--{} is required", flag));
+  if (arguments.value(flag).empty())
+    throw UsageError("", format("--{} {}", flag, arguments.has(flag) ? "is empty" : "is required"));
   return without_final_slash(arguments.value(flag));
 }
 

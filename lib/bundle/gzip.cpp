@@ -13,7 +13,7 @@ constexpr int kGzipWrapper = 16;
 // No name and no time, so that the bytes depend on the content alone.
 constexpr std::string_view kHeader{"\x1f\x8b\x08\0\0\0\0\0\0\x03", 10};
 
-Bytef* zlib_bytes(const char* data) { return reinterpret_cast<Bytef*>(const_cast<char*>(data)); }
+Bytef* zlib_bytes(Bytes bytes) { return reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data())); }
 
 }  // namespace
 
@@ -25,16 +25,16 @@ GzipWriter::Block GzipWriter::compress(const std::string& input, size_t history_
                                        bool is_last) {
   const Bytes data = Bytes(input).substr(history_size);
   Block block{.compressed = std::string(compressBound(data.size()) + 64, '\0'),
-              .crc = crc32_z(0, zlib_bytes(data.data()), data.size()),
+              .crc = crc32_z(0, zlib_bytes(data), data.size()),
               .size = data.size()};
   z_stream stream = {};
   if (deflateInit2(&stream, kLevel, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
     throw std::bad_alloc();
   }
-  deflateSetDictionary(&stream, zlib_bytes(input.data()), static_cast<uInt>(history_size));
-  stream.next_in = zlib_bytes(data.data());
+  deflateSetDictionary(&stream, zlib_bytes(input), static_cast<uInt>(history_size));
+  stream.next_in = zlib_bytes(data);
   stream.avail_in = static_cast<uInt>(data.size());
-  stream.next_out = zlib_bytes(block.compressed.data());
+  stream.next_out = zlib_bytes(block.compressed);
   stream.avail_out = static_cast<uInt>(block.compressed.size());
   const int status = deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
   const bool is_whole = status == (is_last ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
@@ -86,12 +86,12 @@ GzipReader::GzipReader(ByteSource source) : source_(std::move(source)), output_(
 GzipReader::~GzipReader() { inflateEnd(&stream_); }
 
 Bytes GzipReader::next() {
-  stream_.next_out = zlib_bytes(output_.data());
+  stream_.next_out = zlib_bytes(output_);
   stream_.avail_out = static_cast<uInt>(output_.size());
   while (stream_.avail_out == output_.size()) {
     if (stream_.avail_in == 0) {
       const Bytes input = source_();
-      stream_.next_in = zlib_bytes(input.data());
+      stream_.next_in = zlib_bytes(input);
       stream_.avail_in = static_cast<uInt>(input.size());
     }
     // Like gzip, read on into a further member and ignore anything else that follows.

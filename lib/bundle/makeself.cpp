@@ -1,5 +1,9 @@
 #include "bundle/makeself.h"
 
+#include <nettle/md5.h>
+
+#include <functional>
+
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/progress.h"
@@ -33,31 +37,49 @@ uint64_t script_length(Bytes script) {
   return length;
 }
 
-struct PayloadFacts {
-  std::string sha256;
-  bool has_crlf = false;
-};
-
-PayloadFacts examine(const File& file, FileSpan span) {
+void for_each_block(const File& file, FileSpan span, const std::function<void(Bytes)>& visit) {
   progress.begin("checking the installer", span.size);
-  PayloadFacts facts;
-  Sha256 hash;
   for (uint64_t done = 0; done < span.size; done += kReadSize) {
     const std::string block =
         file.read_at(span.offset + done, std::min<uint64_t>(kReadSize, span.size - done));
-    hash.update(block);
-    facts.has_crlf = facts.has_crlf || contains(block, "\r\n");
+    visit(block);
     progress.advance(block.size());
   }
-  facts.sha256 = hash.finish_hex();
-  return facts;
+}
+
+std::string sha256_of(const File& file, FileSpan span) {
+  Sha256 hash;
+  for_each_block(file, span, [&](Bytes block) { hash.update(block); });
+  return hash.finish_hex();
+}
+
+std::string md5_of(const File& file, FileSpan span) {
+  md5_ctx hash = {};
+  md5_init(&hash);
+  for_each_block(file, span, [&](Bytes block) {
+    md5_update(&hash, block.size(), reinterpret_cast<const uint8_t*>(block.data()));
+  });
+  std::string digest(MD5_DIGEST_SIZE, '\0');
+  md5_digest(&hash, digest.size(), reinterpret_cast<uint8_t*>(digest.data()));
+  return hex(digest);
+}
+
+bool has_crlf(const File& file, FileSpan span) {
+  bool found = false;
+  for_each_block(file, span, [&](Bytes block) { found = found || contains(block, "\r\n"); });
+  return found;
+}
+
+// makeself writes zeros for a hash that it was not asked for.
+bool is_given(std::string_view hash) {
+  return hash.find_first_not_of('0') != std::string_view::npos;
 }
 
 [[noreturn]] void fail_short(const File& file, FileSpan present, uint64_t expected) {
   const std::string sizes = format("its payload has {} of {} bytes", present.size, expected);
   // Compressed data has a CRLF about every 64 KiB, and dos2unix takes one byte from each.
   const uint64_t missing = expected - present.size;
-  if (missing <= 4 + (expected >> 14) && !examine(file, present).has_crlf) {
+  if (missing <= 4 + (expected >> 14) && !has_crlf(file, present)) {
     throw FormatError(
         format("the installer is cut short, or damaged by newline conversion (CRLF to LF): {}; {}",
                sizes, kNewlineAdvice));
@@ -88,10 +110,14 @@ FileSpan find_installer_payload(const File& file) {
   const uint64_t present = std::max(file.stamp().size, payload.offset) - payload.offset;
   if (present < payload.size) fail_short(file, {payload.offset, present}, payload.size);
 
-  // makeself writes zeros when it was not asked for a hash.
   const std::string recorded = lower(between(script, "\nSHA=\"", '"'));
-  if (recorded.find_first_not_of('0') == std::string::npos) return payload;
-  const std::string actual = examine(file, payload).sha256;
+  if (!is_given(recorded)) {
+    const std::string md5 = lower(between(script, "\nMD5=\"", '"'));
+    if (is_given(md5) && md5 != md5_of(file, payload))
+      throw FormatError("the installer is damaged: its payload fails its MD5 hash");
+    return payload;
+  }
+  const std::string actual = sha256_of(file, payload);
   if (actual != recorded) {
     throw FormatError(format(
         "the installer is damaged: its payload has the SHA-256 hash {}, and its header says {}",

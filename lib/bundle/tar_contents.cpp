@@ -13,6 +13,9 @@ namespace {
 
 constexpr int kMostHops = 40;  // as in Linux
 
+// A few links to folders can stand for millions of files, so their copies count for more.
+constexpr uint64_t kCopyWeight = 10;
+
 std::string normalized(std::string_view name) {
   if (name.size() >= PATH_MAX) {
     throw FormatError(format("the entry {}... has too long a path", name.substr(0, 80)));
@@ -37,9 +40,10 @@ auto inside(const Sorted& items, const std::string& folder) {
 TarContents::TarContents(std::string archive_name, uint64_t archive_size)
     : archive_name_(std::move(archive_name)), archive_size_(archive_size) {}
 
-void TarContents::count(uint64_t size) {
+// An entry costs memory, and a long path costs as much as several.
+void TarContents::count(std::string_view path, uint64_t size, uint64_t weight) {
   stop_if_interrupted();
-  limits.check_entries(archive_name_, ++entry_count_);
+  limits.check_entries(archive_name_, entry_count_ += weight * (1 + (path.size() / 256)));
   limits.check_unpacked(archive_name_, archive_size_, size);
   limits.check_unpacked(archive_name_, archive_size_, unpacked_size_ += size);
 }
@@ -53,17 +57,17 @@ std::string TarContents::claim(std::string_view name) {
 }
 
 void TarContents::add_file(std::string_view name, Entry content) {
-  count(content.size);
+  count(name, content.size);
   files_.emplace(claim(name), std::move(content));
 }
 
 void TarContents::add_folder(std::string_view name) {
-  count(0);
+  count(name, 0);
   folders_.insert(normalized(name));
 }
 
 void TarContents::add_link(std::string_view name, std::string target) {
-  count(0);
+  count(name, 0);
   if (target.empty() || target.size() >= PATH_MAX) {
     throw FormatError(format("the link {} has no valid target", name));
   }
@@ -122,12 +126,12 @@ void TarContents::expand(const std::string& link, const std::string& path, int d
   int hops = 0;
   const std::string target = resolve(link, hops);
   if (const auto file = files_.find(target); file != files_.end()) {
-    count(file->second.size);
+    count(path, file->second.size, depth == 0 ? 0 : kCopyWeight);
     out.push_back(placed(file->second, path));
     if (depth == 0) out.back().link_target = links_.at(link);
     return;
   }
-  count(0);
+  count(path, 0, kCopyWeight);
   if (!folders_.contains(target) && !has_children(target)) {
     out.push_back(
         placed({.problem = format("it is a dangling link to {}", links_.at(link))}, path));
@@ -137,8 +141,8 @@ void TarContents::expand(const std::string& link, const std::string& path, int d
     throw FormatError(format("the link {} is part of a loop", link));
   }
   for (const auto& [name, file] : inside(files_, target)) {
-    count(file.size);
     out.push_back(placed(file, join_path(path, path_below(name, target))));
+    count(out.back().path, file.size, kCopyWeight);
   }
   for (const auto& [name, text] : inside(links_, target)) {
     expand(name, join_path(path, path_below(name, target)), depth + 1, out);

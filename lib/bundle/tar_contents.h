@@ -23,7 +23,7 @@ class TarContents {
 
  private:
   std::string claim(std::string_view name);
-  void count(uint64_t size);
+  void count(std::string_view path, uint64_t size, uint64_t weight = 1);
   bool has_children(const std::string& folder) const;
   void require_no_children(const std::string& path) const;
   std::string resolve(const std::string& link, int& hops) const;

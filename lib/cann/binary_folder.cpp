@@ -76,7 +76,8 @@ class BinaryLayout {
     return op_types_.contains(stem) ||
            std::ranges::any_of(generated_sources_, [&](const Entry& original) {
              return stem != stem_of(original.path) &&
-                    loose_op_name(stem) == loose_op_name(stem_of(original.path));
+                    loose_op_name(stem) == loose_op_name(stem_of(original.path)) &&
+                    have_same_content(file, original);
            });
   }
 
@@ -90,7 +91,7 @@ class BinaryLayout {
 }  // namespace
 
 Scan scan_for(Package& package, const std::string& folder, const ScanOptions& options) {
-  if (!exists(folder)) return {};
+  if (!is_present(folder)) return {};
   Scan scan = scan_folder(folder, options);
   package.watched.insert(package.watched.end(), scan.folders.begin(), scan.folders.end());
   for (Entry& file : scan.files) file.link_target.clear();
@@ -103,7 +104,7 @@ void add_binary_folder(Package& package, const std::string& folder, const ReadOp
 
   // The old layout has no binary/dynamic, and keeps the Python half of the sources elsewhere.
   Entries generated;
-  if (entries_in(scan.files, "dynamic").empty()) {
+  if (std::ranges::all_of(entries_in(scan.files, "dynamic"), is_litter, &Entry::path)) {
     generated = scan_for(package, join_path(folder_of(folder), "tbe/dynamic"),
                          {.ignored = options.ignored, .recursive = false})
                     .files;

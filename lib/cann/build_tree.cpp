@@ -46,21 +46,23 @@ std::string find_kernel_folder(const std::string& root) {
   }
   if (!found.empty()) return found.front();
   for (const char* const name : {"op_kernel/ascendc_kernels", "op_kernel", "ascendc_kernels"}) {
-    if (is_folder(join_path(join_path(root, name), "binary"))) return join_path(root, name);
+    if (is_present(join_path(join_path(root, name), "binary"))) return join_path(root, name);
   }
   return {};
 }
 
 // The user may name the project above the build tree, or the kernel folder inside it.
 std::string find_top(const std::string& root, const std::string& kernel_folder) {
-  if (is_file(join_path(root, kCache)) || !is_within(kernel_folder, root)) return root;
-  for (std::string folder = kernel_folder; folder.size() > root.size();
-       folder = folder_of(folder)) {
-    if (is_file(join_path(folder, kCache))) return folder;
+  const std::string real_root = real_path(root);
+  const std::string real_kernels = real_path(kernel_folder);
+  if (is_file(join_path(root, kCache)) || !is_within(real_kernels, real_root)) return root;
+  for (std::string_view below = path_below(real_kernels, real_root); !below.empty();
+       below = parent_of(below)) {
+    if (is_file(join_path(join_path(root, below), kCache))) return join_path(root, below);
   }
   for (const char* const above : {"..", "../.."}) {
     const std::string top = join_path(root, above);
-    if (kernel_folder == root &&
+    if (real_kernels == real_root &&
         !SettingsFile::load(join_path(top, kCache)).value("vendor_name:STRING").empty()) {
       return top;
     }
@@ -85,7 +87,7 @@ void add_plugins(Package& package, const std::string& top, const Entries& op_lis
   bool has_plugin = false;
   for (const auto& [name, usual_type] : kPlugins) {
     const std::string folder = join_path(framework, name);
-    if (!exists(folder)) continue;
+    if (!is_present(folder)) continue;
     has_plugin = true;
     Entries files =
         scan_for(package, folder, {.ignored = options.ignored, .recursive = false}).files;
@@ -112,12 +114,14 @@ std::string library_folder(const Entry& library) {
 
 void add_host_files(Package& package, const std::string& top) {
   const auto add = [&](std::string_view from, std::string path) {
-    if (exists(join_path(top, from)))
+    if (is_present(join_path(top, from)))
       package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
   };
-  const std::string device_tiling =
-      format("{}/op_master_device/lib/libcust_opmaster.so", kTbeFolder);
-  add(device_tiling, device_tiling);
+  add(kDeviceTilingLibrary, std::string(kDeviceTilingLibrary));
+  for (std::string_view folder = parent_of(kDeviceTilingLibrary); !folder.empty();
+       folder = parent_of(folder)) {
+    if (is_folder(join_path(top, folder))) package.watched.push_back(join_path(top, folder));
+  }
   add(kVersionFile, std::string(kVersionFile));
   add("op_host/libcust_opapi.so", "op_api/lib/libcust_opapi.so");
   add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
@@ -130,7 +134,7 @@ void add_host_files(Package& package, const std::string& top) {
 
   for (const std::string_view name : {kProtoLibrary, kTilingLibrary}) {
     const std::string origin = join_path(top, join_path("op_host", name));
-    if (!exists(origin)) continue;
+    if (!is_present(origin)) continue;
     Entry library = disk_entry(origin, "");
     const std::string below = join_path(library_folder(library), name);
     library.path = join_path(name == kTilingLibrary ? kTilingFolder : "op_proto", below);
@@ -152,13 +156,18 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
     if (kernel_folder.empty()) return std::nullopt;
   } else if (!is_folder(kernel_folder)) {
     throw Error(kernel_folder, "there is no such kernel folder", "check -k, or leave it out");
+  } else if (!is_present(join_path(kernel_folder, "binary")) &&
+             !is_present(join_path(kernel_folder, kOpInfoMarker))) {
+    throw Error(kernel_folder,
+                format("it is no kernel folder: it holds neither binary/ nor {}/", kOpInfoMarker),
+                "give -k the folder above binary/, or leave it out");
   }
   const std::string top = find_top(root, kernel_folder);
 
   Package package{.vendor = vendor_of(top), .kind = SourceKind::build_tree, .source = root};
   if (!is_confined_path(package.vendor) || contains(package.vendor, "/"))
     package.vendor = kDefaultVendor;
-  package.watched = {kernel_folder};
+  package.watched = {top, kernel_folder};
   add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
   add_host_files(package, top);
   add_binary_folder(package, join_path(kernel_folder, "binary"), options);
@@ -169,7 +178,9 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
 
 std::string find_binary_folder(const std::string& path) {
   if (!is_folder(path)) throw Error(path, "there is no such folder");
-  if (name_of(path) == "binary" || is_folder(join_path(path, "config"))) return path;
+  if (name_of(path) == "binary") return path;
+  // A vendor tree's kernel folder has the same shape.
+  if (is_folder(join_path(path, kKernelFolder))) return join_path(path, kKernelFolder);
   const std::string kernel_folder = find_kernel_folder(path);
   return kernel_folder.empty() ? path : join_path(kernel_folder, "binary");
 }

@@ -39,7 +39,8 @@ class Coverage {
                     format("{} is declared for {}, but has no kernel for it", type, soc));
       }
     }
-    if (inventory_.ops().empty() && has_tbe_folder()) {
+    // AICPU ops have no kernels of this kind.
+    if (inventory_.ops().empty() && entries_in(package_.entries, "op_impl/cpu").empty()) {
       report_.add(rules::kOpWithoutKernel, {package_.source}, "the package has no kernels");
     }
   }
@@ -98,14 +99,25 @@ class Coverage {
     }
   }
 
+  void check_apis_have_a_library() const {
+    const auto has_role = [&](Role role) {
+      return std::ranges::any_of(entries_in(package_.entries, "op_api"), [&](const Entry& entry) {
+        return locate(entry.path).role == role;
+      });
+    };
+    if (!has_role(Role::api_header) || has_role(Role::host_library)) return;
+    report_.add(rules::kHostLibraryMissing, {package_.source, "op_api/lib"},
+                "it has API headers, but no library in op_api/lib");
+  }
+
   void check_config_names() const {
     // A spare copy under another name does no harm beside one that is found.
     std::map<std::pair<std::string_view, std::string_view>, std::vector<const Entry*>> configs;
     for (const Entry& entry : entries_in(package_.entries, kConfigFolder)) {
       const Location location = locate(entry.path);
       const auto* const list = checker_.facts_of<KernelList>(entry);
-      if (location.role != Role::op_config || list == nullptr || list->paths.empty()) continue;
-      configs[{location.soc, op_type_of(stem_of(list->paths.front()))}].push_back(&entry);
+      if (location.role != Role::op_config || list == nullptr || list->items.empty()) continue;
+      configs[{location.soc, op_type_of(stem_of(list->items.front().json))}].push_back(&entry);
     }
     for (const auto& [soc_and_type, entries] : configs) {
       const std::string_view type = soc_and_type.second;
@@ -180,6 +192,7 @@ void check_coverage(const PackageChecker& checker) {
   coverage.check_ops_are_declared();
   coverage.check_impl_folder();
   coverage.check_apis_have_kernels();
+  coverage.check_apis_have_a_library();
   coverage.check_config_names();
 }
 

@@ -48,73 +48,6 @@ void check_fit_for_table(const Entry& json, const KernelJson& kernel, Report& re
   }
 }
 
-// The lists that name each file, and whether a SoC's lists could all be read.
-class Listings {
- public:
-  explicit Listings(const PackageChecker& checker)
-      : checker_(checker),
-        entries_(checker.package().entries),
-        in_config_(entries_.size()),
-        in_summary_(entries_.size()) {
-    for (const Entry& entry : entries_in(entries_, kConfigFolder)) follow(entry);
-  }
-
-  void check_listed(const Entry& json, const KernelJson& kernel) {
-    const std::string_view soc = locate(json.path).soc;
-    if (damaged_socs_.contains(soc)) return;
-    const bool relocatable = is_relocatable(json.path);
-    const std::string_view summary = relocatable ? kRelocatableSummaryName : kSummaryName;
-    const std::string summary_path = format("{}/{}/{}", kConfigFolder, soc, summary);
-    const bool has_summary = find_entry(entries_, summary_path) != nullptr;
-    const Entry* const object =
-        find_entry(entries_, join_path(parent_of(json.path), kernel.object_name()));
-
-    if (!relocatable && !in_config_[index_of(json)]) {
-      report().add(rules::kKernelUnlisted, json.place(), "no config lists this kernel");
-    } else if (has_summary && kernel.has_simplified_key && object != nullptr &&
-               !in_summary_[index_of(*object)]) {
-      report().add(rules::kKernelUnlisted, json.place(),
-                   format("{} does not list this kernel", summary));
-    }
-    if (!has_summary && !relocatable && !checker_.options().per_op_tables &&
-        socs_without_summary_.insert(soc).second) {
-      report().add(rules::kSummaryMissing, {checker_.package().source, summary_path},
-                   format("{} has kernels, but no {}", soc, summary));
-    }
-  }
-
- private:
-  Report& report() const { return checker_.report(); }
-  size_t index_of(const Entry& entry) const { return &entry - entries_.data(); }
-
-  void follow(const Entry& list) {
-    const Location location = locate(list.path);
-    if (location.role == Role::other) return;
-    const auto* const facts = checker_.facts_of<KernelList>(list);
-    if (facts == nullptr) {
-      damaged_socs_.insert(location.soc);
-      return;
-    }
-    for (const std::string& path : facts->paths) {
-      const Entry* const target = find_entry(entries_, join_path(kKernelFolder, path));
-      if (target != nullptr) {
-        (location.role == Role::summary ? in_summary_ : in_config_)[index_of(*target)] = true;
-        continue;
-      }
-      report().add(rules::kConfigDangling, list.place(),
-                   path.empty() ? "an entry has no binInfo.jsonFilePath"
-                                : format("it points at {}, which is not in the package", path));
-    }
-  }
-
-  const PackageChecker& checker_;
-  const Entries& entries_;
-  std::vector<bool> in_config_;
-  std::vector<bool> in_summary_;
-  std::set<std::string_view> damaged_socs_;
-  std::set<std::string_view> socs_without_summary_;
-};
-
 // The facts of a JSON that indexing would take for a kernel's, or null.
 const KernelJson* indexable_kernel(const PackageChecker& checker, const Entry& entry) {
   const auto* const kernel = checker.facts_of<KernelJson>(entry);
@@ -151,15 +84,9 @@ void check_kernel_pairs(const PackageChecker& checker) {
     }
     const Entry* const json = find_entry(entries, with_suffix(object.path, ".json"));
     if (json != nullptr && checker.facts_of<KernelJson>(*json) == nullptr) continue;
-    checker.report().add(rules::kSidecarMissing, object.place(), "no JSON describes this kernel");
-  }
-}
-
-void check_kernel_lists(const PackageChecker& checker) {
-  Listings listings(checker);
-  for (const Entry& json : checker.package().entries) {
-    if (const KernelJson* kernel = indexable_kernel(checker, json))
-      listings.check_listed(json, *kernel);
+    checker.report().add(is_loose ? rules::with_severity(rules::kSidecarMissing, Severity::warning)
+                                  : rules::kSidecarMissing,
+                         object.place(), "no JSON describes this kernel");
   }
 }
 

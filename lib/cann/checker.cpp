@@ -1,6 +1,7 @@
 #include "cann/checker.h"
 
 #include "cann/checks.h"
+#include "cann/filters.h"
 #include "cann/layout.h"
 #include "cann/rules.h"
 #include "core/error.h"
@@ -50,11 +51,13 @@ FileFacts PackageChecker::examine(const Entry& entry, Bytes bytes) const {
       return binary_facts(options_.sha256);
     case Role::host_library:
     case Role::plugin:
-      // A link's target is checked under its own name.
-      if (!entry.link_target.empty()) return {};
+      // Such a link's target is checked under its own name.
+      if (entry.link_target.ends_with(".so")) return {};
       check_host_library(*this, entry, bytes);
       return binary_facts(false);
     default:
+      if (is_litter(entry.path)) return {};
+      if (entry.path == kDeviceTilingLibrary) check_host_library(*this, entry, bytes);
       if (suffix_of(entry.path) == ".json") scan_json(bytes, [](const JsonEvent&) {});
       // Also those that lie deeper than usual, which a config may still point at.
       if (must_be_writable(entry.path)) check_kernel_elf(*this, entry, bytes);

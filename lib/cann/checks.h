@@ -12,9 +12,11 @@ void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes b
 void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes);
 void check_host_cpus(const PackageChecker& checker);
 
-// check_kernels.cpp: kernels against their JSONs, and against the configs.
-void check_kernel_pairs(const PackageChecker& checker);
+// check_lists.cpp: the configs and summaries against the kernels.
 void check_kernel_lists(const PackageChecker& checker);
+
+// check_kernels.cpp: kernels against their JSONs, each other, and their second copies.
+void check_kernel_pairs(const PackageChecker& checker);
 void check_kernel_keys(const PackageChecker& checker);
 void check_table_copies(const PackageChecker& checker);
 

@@ -72,9 +72,13 @@ void exclude(Package& package, const Strings& globs) {
     const std::string_view origin = is_within(entry.origin, package.source)
                                         ? path_below(entry.origin, package.source)
                                         : name_of(entry.origin);
-    return std::ranges::any_of(globs, [&](const std::string& glob) {
-      return matches_glob(glob, join_path(package.vendor, entry.path)) ||
-             matches_glob(glob, origin) || glob == entry.origin;
+    return std::ranges::any_of(globs, [&](const std::string& written) {
+      // It may be written as the shell completes it: from the current folder, or with "./".
+      const bool starts_at_source = written != package.source && is_within(written, package.source);
+      std::string glob(starts_at_source ? path_below(written, package.source) : written);
+      if (glob.starts_with("./")) glob.erase(0, 2);
+      return matches_glob(written, join_path(package.vendor, entry.path)) ||
+             matches_glob(glob, origin) || written == entry.origin;
     });
   };
   package.skip_if([&](const Entry& entry) { return is_excluded(entry) ? "excluded" : ""; });

@@ -13,11 +13,12 @@ void copy_unless_null(const Json& from, std::initializer_list<std::string_view> 
   for (const std::string_view key : keys) to.set_unless_null(key, from[key]);
 }
 
-const Json& require(const Json& value, JsonKind kind, std::string_view what) {
+const Json& require(const Json& parent, std::string_view key, JsonKind kind) {
+  const Json& value = parent[key];
   if (value.kind() == kind) return value;
   const char* const expected = kind == JsonKind::object ? "an object" : "a list";
   throw FormatError(
-      format("its {} is not {}", what, kind == JsonKind::string ? "a string" : expected));
+      format("its {} is not {}", key, kind == JsonKind::string ? "a string" : expected));
 }
 
 Json translated(const Json& mode,
@@ -40,11 +41,10 @@ Json tensor_params(const Json& tensor) {
   return params;
 }
 
-Json tensor_list_params(const Json& tensors) {
-  if (tensors.is_null()) return {};
+Json tensor_list_params(const Json& support, std::string_view side) {
+  if (support[side].is_null()) return {};
   Json list = Json::array();
-  for (const auto& [key, tensor] :
-       require(tensors, JsonKind::array, "inputs or outputs").members()) {
+  for (const auto& [key, tensor] : require(support, side, JsonKind::array).members()) {
     if (tensor.kind() == JsonKind::object) list.push(tensor_params(tensor));
     if (tensor.kind() != JsonKind::array) continue;
     if (tensor.members().empty()) throw FormatError("it has an empty list of tensors");
@@ -55,12 +55,11 @@ Json tensor_list_params(const Json& tensors) {
 
 Json summary_header(const Json& support) {
   Json params = Json::object();
-  params.set("inputs", tensor_list_params(support["inputs"]));
-  params.set("outputs", tensor_list_params(support["outputs"]));
+  params.set("inputs", tensor_list_params(support, "inputs"));
+  params.set("outputs", tensor_list_params(support, "outputs"));
   if (!support["attrs"].is_null()) {
     Json& attributes = params.set("attrs", Json::array());
-    for (const auto& [key, attribute] :
-         require(support["attrs"], JsonKind::array, "attrs").members()) {
+    for (const auto& [key, attribute] : require(support, "attrs", JsonKind::array).members()) {
       if (!attribute.is_null())
         copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
     }
@@ -105,10 +104,9 @@ bool is_kernel_json(const Json& json) {
 
 IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string_view json_path,
                            int core_type, bool for_summary) {
-  const Json& support = require(kernel["supportInfo"], JsonKind::object, "supportInfo");
-  const std::string_view name =
-      require(kernel["binFileName"], JsonKind::string, "binFileName").string();
-  require(kernel["binFileSuffix"], JsonKind::string, "binFileSuffix");
+  const Json& support = require(kernel, "supportInfo", JsonKind::object);
+  const std::string_view name = require(kernel, "binFileName", JsonKind::string).string();
+  require(kernel, "binFileSuffix", JsonKind::string);
 
   IndexedKernel indexed{.op_folder = std::string(name_of(parent_of(json_path))),
                         .op_type = std::string(op_type_of(name))};

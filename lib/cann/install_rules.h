@@ -33,16 +33,21 @@ inline constexpr Rule kOpNotFound{
 inline constexpr Rule kVendorNotInstalled{"vendor-not-installed", Severity::warning,
                                           "that vendor's ops are not found",
                                           "install it, or remove it from load_priority"};
-inline constexpr Rule kOpShadowed{"op-shadowed", Severity::warning,
-                                  "the later vendors' kernels for it are never used",
-                                  "put the vendor that you want first, or uninstall the others"};
+inline constexpr Rule kOppPathUnset{
+    "opp-path-unset", Severity::warning,
+    "a program started from this shell may not find the vendors under it",
+    "source the toolkit's set_env.sh"};
+inline constexpr Rule kOpShadowed{
+    "op-shadowed", Severity::warning,
+    "the first vendor's API, and its kernels for each SoC that it has, hide the later one's",
+    "put the vendor that you want first, or unite them with `opkg bundle`"};
 inline constexpr Rule kLibraryPathMissing{"library-path-missing", Severity::warning,
                                           "programs linked with libcust_opapi.so do not start",
                                           "add it to LD_LIBRARY_PATH"};
 
 inline constexpr std::array kAllOfInstalls = {
-    &kSearchPathMissing,  &kSearchPathLevel,     &kVendorNotListed,   &kConfigIniInvalid,
-    &kFolderUnreadable,   &kCompilerUnsupported, &kToolkitMissing,    &kOpNotFound,
-    &kVendorNotInstalled, &kOpShadowed,          &kLibraryPathMissing};
+    &kSearchPathMissing,  &kSearchPathLevel,     &kVendorNotListed, &kConfigIniInvalid,
+    &kFolderUnreadable,   &kCompilerUnsupported, &kToolkitMissing,  &kOpNotFound,
+    &kVendorNotInstalled, &kOpShadowed,          &kOppPathUnset,    &kLibraryPathMissing};
 
 }  // namespace opkg::rules

@@ -8,6 +8,16 @@
 #include "elfembed/elf_file.h"
 
 namespace opkg {
+namespace {
+
+// A CPU kernel's object and library count as one.
+bool is_loose_kernel(const Entry& entry, const Entries& entries) {
+  const std::string suffix = suffix_of(entry.path);
+  return is_one_of(suffix, {".o", ".ptx"}) ||
+         (suffix == ".so" && find_entry(entries, with_suffix(entry.path, ".o")) == nullptr);
+}
+
+}  // namespace
 
 bool Op::has_kernels() const {
   return std::ranges::any_of(socs, [](const auto& soc) { return soc.second.kernels > 0; });
@@ -21,8 +31,7 @@ bool Op::has_kernels_on(std::string_view soc) const {
 Inventory::Inventory(const Package& package) : socs_(socs_of(package.entries)) {
   for (const Entry& entry : package.entries) {
     Location location = locate(entry.path);
-    if (package.kind == SourceKind::loose_kernels &&
-        is_one_of(suffix_of(entry.path), {".o", ".ptx"})) {
+    if (package.kind == SourceKind::loose_kernels && is_loose_kernel(entry, package.entries)) {
       location = {.role = Role::kernel_object, .soc = "any"};
       socs_.emplace(location.soc);
     }

@@ -82,20 +82,21 @@ KernelFile examine_kernel(Bytes bytes) {
           elf_functions(bytes)};
 }
 
+bool KernelFile::can_launch(std::string_view kernel_name) const {
+  return std::ranges::any_of(entries, [&](const std::string& entry) {
+    return entry == kernel_name ||
+           (target == KernelTarget::ascend && without_variant(entry) == kernel_name);
+  });
+}
+
 std::string choose_kernel_name(const KernelFile& kernel, std::string_view name,
                                std::string_view recorded) {
-  const auto is_launchable = [&](std::string_view candidate) {
-    return std::ranges::any_of(kernel.entries, [&](const std::string& entry) {
-      return entry == candidate ||
-             (kernel.target == KernelTarget::ascend && without_variant(entry) == candidate);
-    });
-  };
   std::string usual = format("{}_kernel{}", name, kernel.target == KernelTarget::cpu ? "" : "0");
-  if (!recorded.empty() && (kernel.entries.empty() || is_launchable(recorded)))
+  if (!recorded.empty() && (kernel.entries.empty() || kernel.can_launch(recorded)))
     return std::string(recorded);
   if (kernel.entries.empty()) return usual;
   for (const std::string& candidate : {usual, format("{}__kernel0", name), std::string(name)}) {
-    if (is_launchable(candidate)) return candidate;
+    if (kernel.can_launch(candidate)) return candidate;
   }
   if (kernel.entries.size() == 1) return kernel.entries.front();
 

@@ -14,6 +14,8 @@ std::string_view target_name(KernelTarget target);
 struct KernelFile {
   KernelTarget target;
   Strings entries;  // the functions that could be launched
+
+  bool can_launch(std::string_view kernel_name) const;
 };
 
 // Tells the target by content. Raises a FormatError for anything but a whole kernel.

@@ -28,6 +28,8 @@ Location locate_kernel(std::string_view below) {
 
 Location locate(std::string_view path) {
   const std::string_view name = name_of(path);
+  // What macOS leaves beside a file has that file's suffix, but not its role.
+  if (name.starts_with("._")) return {};
   if (is_within(path, kConfigFolder)) {
     const bool is_summary = name == kSummaryName || name == kRelocatableSummaryName;
     return in_soc_folder(path_below(path, kConfigFolder),

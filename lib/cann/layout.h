@@ -15,6 +15,8 @@ inline constexpr std::string_view kKernelFolder = "op_impl/ai_core/tbe/kernel";
 inline constexpr std::string_view kConfigFolder = "op_impl/ai_core/tbe/kernel/config";
 inline constexpr std::string_view kTilingFolder = "op_impl/ai_core/tbe/op_tiling";
 inline constexpr std::string_view kTilingLibrary = "libcust_opmaster_rt2.0.so";
+inline constexpr std::string_view kDeviceTilingLibrary =
+    "op_impl/ai_core/tbe/op_master_device/lib/libcust_opmaster.so";
 inline constexpr std::string_view kTilingLink = "liboptiling.so";
 inline constexpr std::string_view kProtoLibrary = "libcust_opsproto_rt2.0.so";
 inline constexpr std::string_view kSummaryName = "binary_info_config.json";

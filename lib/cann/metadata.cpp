@@ -20,6 +20,14 @@ void take_top_level(const JsonEvent& event, KernelJson& kernel) {
   if (key == "filePath") kernel.has_file_path = true;
 }
 
+// `depth` is that of the item's own keys. simplifiedKey is a string, or a list of them.
+void take_key(const JsonEvent& event, size_t depth, KernelList::Item& item) {
+  if (event.kind == JsonKind::string && event.keys.size() > depth &&
+      event.keys[depth] == "simplifiedKey") {
+    item.keys += std::hash<std::string_view>()(event.text);
+  }
+}
+
 }  // namespace
 
 KernelJson read_kernel_json(Bytes json) {
@@ -35,26 +43,32 @@ KernelJson read_kernel_json(Bytes json) {
   return kernel;
 }
 
+size_t fingerprint(const Strings& keys) {
+  size_t sum = 0;
+  for (const std::string& key : keys) sum += std::hash<std::string_view>()(key);
+  return sum;
+}
+
 KernelList read_op_config(Bytes json) {
   KernelList config;
   scan_json(json, [&](const JsonEvent& event) {
-    if (event.keys.empty() || event.keys[0] != "binList") return;
-    if (event.keys.size() == 1) config.is_list = event.kind == JsonKind::array;
-    if (!config.is_list) return;
-    // An entry that names no file keeps an empty path, which points nowhere.
-    if (event.keys.size() == 2) config.paths.emplace_back();
-    if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"})) config.paths.back() = event.text;
+    if (event.keys.size() < 2 || event.keys[0] != "binList") return;
+    if (event.keys.size() == 2) config.items.emplace_back();
+    if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"}))
+      config.items.back().json = event.text;
+    take_key(event, 2, config.items.back());
   });
   return config;
 }
 
 KernelList read_summary(Bytes json) {
-  KernelList summary{.is_list = true};
+  KernelList summary;
   scan_json(json, [&](const JsonEvent& event) {
-    if (event.is_string_at({"*", "binaryList", "*", "binPath"}) ||
-        event.is_string_at({"*", "binaryList", "*", "jsonPath"})) {
-      summary.paths.emplace_back(event.text);
-    }
+    if (event.keys.size() < 3 || event.keys[1] != "binaryList") return;
+    if (event.keys.size() == 3) summary.items.push_back({.op_type = event.keys[0]});
+    if (event.is_string_at({"*", "*", "*", "binPath"})) summary.items.back().object = event.text;
+    if (event.is_string_at({"*", "*", "*", "jsonPath"})) summary.items.back().json = event.text;
+    take_key(event, 3, summary.items.back());
   });
   return summary;
 }

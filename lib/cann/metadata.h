@@ -33,9 +33,17 @@ struct KernelJson {
 
 // An op's config or a summary. The paths start at the SoC's folder.
 struct KernelList {
-  bool is_list = false;  // false for other JSON that strayed into the folder
-  Strings paths;
+  struct Item {
+    std::string json;
+    std::string object;   // summaries only
+    std::string op_type;  // summaries only
+    size_t keys = 0;      // the fingerprint of its simplifiedKey
+  };
+  std::vector<Item> items;  // none for other JSON that strayed into the folder
 };
+
+// Equal for the same keys in any order, and 0 for none.
+size_t fingerprint(const Strings& keys);
 
 struct OpsInfo {
   struct Op {

@@ -71,6 +71,18 @@ inline constexpr Rule kSha256Mismatch{
     "sha256-mismatch", Severity::warning,
     "the kernel changed after its JSON was written, so the two may disagree",
     "build both again, or refresh the JSON with `opkg meta`"};
+inline constexpr Rule kConfigStale{"config-stale", Severity::warning,
+                                   "the runtime may choose the wrong kernel, or none",
+                                   "run `opkg index` again"};
+inline constexpr Rule kHostLibraryMissing{"host-library-missing", Severity::warning,
+                                          "the installed ops cannot be called",
+                                          "build the host libraries, and package them too"};
+inline constexpr Rule kInstallScriptReplaced{"install-script-replaced", Severity::warning,
+                                             "what else that script did is no longer done",
+                                             "keep the vendor's name to keep the script"};
+inline constexpr Rule kEntryUnknown{"entry-unknown", Severity::warning,
+                                    "the runtime cannot find the function to launch",
+                                    "leave out --kernel-name, or correct it"};
 inline constexpr Rule kConfigName{"config-name", Severity::warning,
                                   "the runtime does not find the op's kernels",
                                   "rename the config and the op's folder"};
@@ -80,7 +92,7 @@ inline constexpr Rule kKernelWrongMachine{"kernel-wrong-machine", Severity::warn
 inline constexpr Rule kKernelIncomplete{
     "kernel-incomplete", Severity::warning, "the runtime cannot load it from the per-op table",
     "run `opkg index` first, with kernels from CANN 8 or later"};
-inline constexpr Rule kSidecarMissing{"sidecar-missing", Severity::warning,
+inline constexpr Rule kSidecarMissing{"sidecar-missing", Severity::error,
                                       "the runtime cannot launch a kernel without its JSON",
                                       "write one with `opkg meta`, or remove the file"};
 inline constexpr Rule kOpWithoutKernel{
@@ -89,7 +101,7 @@ inline constexpr Rule kOpWithoutKernel{
     "build its kernels for this SoC"};
 inline constexpr Rule kOpMissingSoc{
     "op-missing-soc", Severity::warning, "the op is not found on this SoC",
-    "add the SoC to the op's definition, or accept this with --allow"};
+    "add the SoC to the op's definition, or accept this with `opkg verify --allow`"};
 inline constexpr Rule kOpFolderEmpty{"op-folder-empty", Severity::warning,
                                      "the op has no kernel on this SoC",
                                      "look in the build log for why its kernels failed"};
@@ -107,14 +119,16 @@ inline constexpr Rule kPlatformForced{"platform-forced", Severity::warning,
                                       "the archive does not link for x86_64", "pass -p aarch64"};
 
 inline constexpr std::array kAll = {
-    &kUnreadableFile,    &kJsonInvalid,         &kKernelMissing,    &kKernelNotElf,
-    &kKernelTruncated,   &kConfigDangling,      &kCoreTypeInvalid,  &kOpTableInvalid,
-    &kKernelUnlisted,    &kSummaryMissing,      &kImplMissing,      &kOpsInfoMissing,
-    &kApiWithoutKernel,  &kKernelWrongSoc,      &kDuplicateKey,     &kHostCpu,
-    &kHostLibraryBroken, &kStaleRegistry,       &kRequiredMissing,  &kSha256Mismatch,
-    &kConfigName,        &kKernelWrongMachine,  &kKernelIncomplete, &kSidecarMissing,
-    &kOpWithoutKernel,   &kOpMissingSoc,        &kOpFolderEmpty,    &kHostRunpath,
-    &kPluginCpu,         &kHostCodeNotEmbedded, &kPlatformForced};
+    &kUnreadableFile,     &kJsonInvalid,           &kKernelMissing,    &kKernelNotElf,
+    &kKernelTruncated,    &kConfigDangling,        &kCoreTypeInvalid,  &kOpTableInvalid,
+    &kKernelUnlisted,     &kSummaryMissing,        &kImplMissing,      &kOpsInfoMissing,
+    &kApiWithoutKernel,   &kKernelWrongSoc,        &kDuplicateKey,     &kHostCpu,
+    &kHostLibraryBroken,  &kStaleRegistry,         &kRequiredMissing,  &kSha256Mismatch,
+    &kConfigName,         &kKernelWrongMachine,    &kKernelIncomplete, &kSidecarMissing,
+    &kOpWithoutKernel,    &kOpMissingSoc,          &kOpFolderEmpty,    &kHostRunpath,
+    &kPluginCpu,          &kHostCodeNotEmbedded,   &kPlatformForced,   &kConfigStale,
+    &kHostLibraryMissing, &kInstallScriptReplaced, &kEntryUnknown,
+};
 
 // The same rule, for a place where it weighs more or less.
 constexpr Rule with_severity(Rule rule, Severity severity) {

@@ -37,6 +37,14 @@ Strings vendors_near(const std::string& entry) {
   return {};
 }
 
+// The folder that ASCEND_OPP_PATH was probably meant to name, or empty.
+std::string opp_folder_near(const std::string& named) {
+  for (const std::string& vendors : {named, folder_of(named)}) {
+    if (name_of(vendors) == "vendors") return folder_of(vendors);
+  }
+  return is_folder(join_path(named, "opp")) ? join_path(named, "opp") : "";
+}
+
 class SearchOrder {
  public:
   explicit SearchOrder(Report& report) : report_(report) {}
@@ -50,7 +58,8 @@ class SearchOrder {
       if (is_unreadable(entry)) continue;
       if (!is_folder(entry)) {
         report_.add(rules::kSearchPathMissing, {entry},
-                    format("{} names this folder, which does not exist", kCustomPath));
+                    format("{} names this, which {}", kCustomPath,
+                           exists(entry) ? "is no folder" : "does not exist"));
       } else if (is_vendor_folder(entry)) {
         add({entry, kCustomPath, format("entry {} of {}", position, kCustomPath)});
       } else if (const Strings meant = vendors_near(entry); !meant.empty()) {
@@ -74,19 +83,26 @@ class SearchOrder {
       return;
     }
     const std::string vendors = join_path(opp_folder, "vendors");
-    if (!exists(vendors) &&
-        (name_of(opp_folder) == "vendors" || is_folder(join_path(opp_folder, "opp")))) {
+    if (const std::string meant = exists(vendors) ? "" : opp_folder_near(opp_folder);
+        !meant.empty()) {
       report_.add(rules::kSearchPathLevel, {opp_folder},
                   "ASCEND_OPP_PATH names this folder, which is at the wrong level",
-                  format("name {} instead", name_of(opp_folder) == "vendors"
-                                                ? folder_of(opp_folder)
-                                                : join_path(opp_folder, "opp")));
+                  format("name {} instead", meant));
     }
     const std::string config = join_path(vendors, "config.ini");
     if (is_unreadable(vendors) || is_unreadable(config)) return;
 
+    // The runtime reads the first line only.
+    const std::string text = is_file(config) ? read_file(config) : "";
+    const SettingsFile first_line(std::string_view(text).substr(0, text.find('\n')));
+    if (!trim(text).empty() && !first_line.has_key("load_priority")) {
+      report_.add(rules::kConfigIniInvalid, {config},
+                  "its first line is not load_priority=... in UTF-8");
+      return;
+    }
+
     size_t position = 0;
-    for (const std::string& name : listed_vendors(config)) {
+    for (const std::string& name : first_line.list("load_priority")) {
       const std::string folder = join_path(vendors, name);
       ++position;
       if (is_unreadable(folder)) continue;
@@ -120,18 +136,6 @@ class SearchOrder {
       return false;
     report_.add(rules::kFolderUnreadable, {path}, "this user may not read it");
     return true;
-  }
-
-  Strings listed_vendors(const std::string& config) {
-    if (!is_file(config)) return {};
-    const std::string text = read_file(config);
-    Strings names = SettingsFile(text).list("load_priority");
-    const std::string_view first_line = std::string_view(text).substr(0, text.find('\n'));
-    if (!trim(text).empty() && !contains(lower(first_line), "load_priority")) {
-      report_.add(rules::kConfigIniInvalid, {config},
-                  "its first line is not load_priority=... in UTF-8");
-    }
-    return names;
   }
 
   Report& report_;

@@ -75,6 +75,14 @@ std::optional<Toolkit> read_toolkit(const std::string& home, std::string reason)
   toolkit.accepted_compilers =
       first_setting(home, {"compiler", "ge-compiler", "runtime"}, "required_opp_abi_version");
   if (toolkit.version.empty()) toolkit.version = running_version(home);
+  // A copy of `latest` may have lost its links to the release that it stands for.
+  if (toolkit.compiler_version.empty() && name_of(home) == "latest" && !toolkit.version.empty() &&
+      is_digit(toolkit.version.front()) && !contains(toolkit.version, "/")) {
+    if (auto release = read_toolkit(join_path(parent_of(home), toolkit.version), toolkit.reason)) {
+      release->home = home;
+      return release;
+    }
+  }
   // From 8.5 on, each package's own number is the release.
   if (toolkit.version.empty() && is_folder(join_path(home, "share/info"))) {
     toolkit.version =
@@ -93,18 +101,22 @@ std::optional<Toolkit> read_toolkit(const std::string& home, std::string reason)
   return toolkit;
 }
 
-// Newest first. A release candidate comes before the release that it leads to.
+// Orders as strverscmp should see it: 8.0.RC3, 8.0.0.alpha001, 8.0.0, 8.0.1.
+std::string sortable_version(std::string name) {
+  for (const char* const stage : {".RC", ".alpha", "-alpha", ".beta", "-beta"}) {
+    if (const size_t at = name.find(stage); at != std::string::npos) name[at] = '!';
+  }
+  return name + '#';
+}
+
+// Newest first.
 Strings versioned_folders(const std::string& folder, std::string_view prefix) {
   Strings names = subfolders(folder);
   std::erase_if(names, [&](const std::string& name) {
     return !name.starts_with(prefix) || name == "latest";
   });
-  const auto comparable = [](std::string name) {
-    if (const size_t at = name.find(".RC"); at != std::string::npos) name[at] = '-';
-    return name;
-  };
   std::ranges::sort(names, [&](const std::string& left, const std::string& right) {
-    return strverscmp(comparable(left).c_str(), comparable(right).c_str()) > 0;
+    return strverscmp(sortable_version(left).c_str(), sortable_version(right).c_str()) > 0;
   });
   for (std::string& name : names) name = join_path(folder, name);
   return names;
@@ -120,26 +132,6 @@ Strings homes_under(const std::string& root) {
   return homes;
 }
 
-Toolkit named_toolkit(const std::string& named, std::string_view source) {
-  const std::string home = without_final_slash(absolute_path(named));
-  const std::string fix =
-      format("correct {}, or leave it out to search the standard places", source);
-  if (!is_folder(home))
-    throw Error(named, format("{} names this folder, which does not exist", source), fix);
-  Strings homes = homes_under(home);
-  homes.insert(homes.begin(), {home, join_path(home, "latest")});
-  for (const std::string& candidate : homes) {
-    auto toolkit = read_toolkit(
-        candidate, format("{} names {}", source, candidate == home ? "it" : "a folder above it"));
-    if (toolkit) return std::move(*toolkit);
-  }
-  throw Error(named,
-              format("{} names this folder, which holds no CANN toolkit (no ascend_*_install.info "
-                     "or version.info with a version)",
-                     source),
-              fix);
-}
-
 void add_found(ToolkitSearch& search, Toolkit toolkit) {
   const auto is_same = [&](const Toolkit& known) {
     return real_path(known.home) == real_path(toolkit.home);
@@ -149,6 +141,33 @@ void add_found(ToolkitSearch& search, Toolkit toolkit) {
   } else if (!is_same(*search.chosen) && std::ranges::none_of(search.others, is_same)) {
     search.others.push_back(std::move(toolkit));
   }
+}
+
+// The user may also name the folder above the toolkits.
+void add_named(ToolkitSearch& search, const std::string& named, std::string_view source) {
+  const std::string home = without_final_slash(absolute_path(named));
+  const std::string fix =
+      format("correct {}, or leave it out to search the standard places", source);
+  if (!is_folder(home))
+    throw Error(
+        named,
+        format("{} names this, which {}", source, exists(home) ? "is no folder" : "does not exist"),
+        fix);
+  search.chosen = read_toolkit(home, format("{} names it", source));
+  if (search.chosen) return;
+  const std::string root = name_of(home) == "ascend-toolkit" ? folder_of(home) : home;
+  for (const std::string& candidate : homes_under(root)) {
+    auto toolkit = is_within(candidate, home)
+                       ? read_toolkit(candidate, format("{} names a folder above it", source))
+                       : std::nullopt;
+    if (toolkit) add_found(search, std::move(*toolkit));
+  }
+  if (search.chosen) return;
+  throw Error(named,
+              format("{} names this folder, which holds no CANN toolkit (no ascend_*_install.info "
+                     "or version.info with a version)",
+                     source),
+              fix);
 }
 
 // Only the major and minor numbers count, and the minor one as a decimal fraction.
@@ -162,12 +181,12 @@ std::optional<uint64_t> comparable_version(std::string_view version) {
 
 ToolkitSearch find_toolkit(const std::string& requested) {
   ToolkitSearch search;
-  if (!requested.empty()) search.chosen = named_toolkit(requested, "--toolkit");
+  if (!requested.empty()) add_named(search, requested, "--toolkit");
   for (const char* const variable : {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"}) {
     if (search.chosen) break;
     const std::string named = environment(variable);
     search.looked_in.push_back(format("${} ({})", variable, named.empty() ? "not set" : named));
-    if (!named.empty()) search.chosen = named_toolkit(named, variable);
+    if (!named.empty()) add_named(search, named, variable);
   }
 
   const auto consider = [&](const std::string& home, std::string reason) {

@@ -1,7 +1,9 @@
 #include "cann/vendor_tree.h"
 
+#include "cann/binary_folder.h"
 #include "cann/layout.h"
 #include "core/disk.h"
+#include "core/error.h"
 #include "core/path.h"
 
 namespace opkg {
@@ -15,25 +17,53 @@ bool marks_a_vendor(std::string_view first, std::string_view second) {
          (first == "framework" && is_one_of(second, {"tensorflow", "caffe", "onnx", "custom"}));
 }
 
+// They belong to one installation, and the next installer writes them anew. A vendor's own
+// scripts of these names are told apart by what they mention.
+bool is_written_by_installer(const Entry& entry) {
+  return is_one_of(entry.path, {"bin/set_env.bash", "scripts/uninstall.sh"}) &&
+         entry.problem.empty() &&
+         contains(read_entry(entry),
+                  entry.path.starts_with("bin") ? "ASCEND_CUSTOM_OPP_PATH" : "vendor");
+}
+
 void finish(Package& package) {
-  // They hold the path of one installation, and the next installer writes them anew.
   package.skip_if([](const Entry& entry) {
-    return is_one_of(entry.path, {"bin/set_env.bash", "scripts/uninstall.sh"})
-               ? "written by the installer"
-               : "";
+    return is_written_by_installer(entry) ? "written by the installer" : "";
   });
   package.settle();
   package.flatten_broken_links();
 }
 
 std::vector<Package> read_vendors_folder(const std::string& folder, const ReadOptions& options) {
+  Strings names = subfolders(folder);
+  std::erase_if(names, [](const std::string& name) { return name.starts_with('.'); });
   std::vector<Package> packages;
-  for (const std::string& name : subfolders(folder)) {
-    if (name.starts_with('.') || !is_vendor_folder(join_path(folder, name))) continue;
+  for (const std::string& name : names) {
+    if (!is_vendor_folder(join_path(folder, name))) continue;
     packages.push_back(read_vendor_folder(join_path(folder, name), options));
     packages.back().watched.push_back(folder);
   }
+  // Among vendors, a folder that cannot be read is most likely one more.
+  if (!packages.empty() || name_of(folder) == "vendors") {
+    for (const std::string& name : names) list_folder(join_path(folder, name));
+  }
   return packages;
+}
+
+// Without a script to run there is no installer, and the other files are the user's.
+void attach_installer_files(Entries beside, std::vector<Package>& packages) {
+  if (find_entry(beside, "install.sh") == nullptr) return;
+  for (Entry& file : beside) file.link_target.clear();
+  for (Package& package : packages) package.installer_files = beside;
+}
+
+Entries files_beside_vendors(const std::string& root, const std::vector<Package>& packages,
+                             const ReadOptions& options) {
+  if (!exists(join_path(root, "install.sh"))) return {};
+  Strings vendors;
+  for (const Package& package : packages)
+    vendors.push_back(join_path(kInstallerVendors, package.vendor));
+  return scan_folder(root, {.ignored = options.ignored, .pruned = vendors}).files;
 }
 
 // The folder of the vendor that this path shows to exist.
@@ -99,15 +129,15 @@ Package read_vendor_folder(const std::string& folder, const ReadOptions& options
 std::vector<Package> read_vendor_trees(const std::string& root, const ReadOptions& options) {
   std::vector<Package> packages = read_vendors_folder(join_path(root, kInstallerVendors), options);
   if (!packages.empty()) {
-    Entries beside = scan_folder(root, {.ignored = options.ignored, .pruned = {"packages"}}).files;
-    for (Entry& file : beside) file.link_target.clear();
-    // Without a script to run, the folder is no installer, and its other files are the user's.
-    if (find_entry(beside, "install.sh") == nullptr) return packages;
-    for (Package& package : packages) package.installer_files = beside;
+    attach_installer_files(files_beside_vendors(root, packages, options), packages);
     return packages;
   }
   if (is_vendor_folder(root)) {
     packages.push_back(read_vendor_folder(root, options));
+    // A link such as `latest` does not rename the vendor that it leads to.
+    Package& package = packages.back();
+    if (entries_in(package.entries, impl_folder(package.vendor)).empty())
+      package.vendor = name_of(real_path(root));
     return packages;
   }
   packages = read_vendors_folder(join_path(root, "vendors"), options);
@@ -117,6 +147,9 @@ std::vector<Package> read_vendor_trees(const std::string& root, const ReadOption
 std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const std::string& source) {
   std::set<std::string> roots;
   for (const Entry& file : contents.files) {
+    // A build tree holds stale copies of its package, which must not pass for it.
+    if (contains(file.path, kOpInfoMarker))
+      throw Error(source, "it holds a build tree, and not a package", "unpack it first");
     if (!roots.empty() && is_within(file.path, *roots.rbegin())) continue;
     if (const auto root = vendor_marked_by(file.path)) roots.insert(*root);
   }
@@ -137,13 +170,7 @@ std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const st
     packages.push_back(std::move(package));
   }
 
-  if (installer_root) {
-    take_from(contents.files, join_path(*installer_root, "packages"));
-    Entries beside = take_from(contents.files, *installer_root);
-    for (Entry& file : beside) file.link_target.clear();
-    if (find_entry(beside, "install.sh") == nullptr) return packages;
-    for (Package& package : packages) package.installer_files = beside;
-  }
+  if (installer_root) attach_installer_files(take_from(contents.files, *installer_root), packages);
   return packages;
 }
 

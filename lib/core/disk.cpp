@@ -48,6 +48,14 @@ bool is_file(const std::string& path) { return file_type(path, stat) == S_IFREG;
 bool exists(const std::string& path) { return file_type(path, lstat) != 0; }
 bool is_link(const std::string& path) { return file_type(path, lstat) == S_IFLNK; }
 
+bool is_present(const std::string& path) {
+  if (exists(path)) return true;
+  const std::string folder = folder_of(path);
+  if (folder == path || !is_present(folder) || is_file(folder)) return false;
+  if (access(folder.c_str(), X_OK) != 0) throw_system_error(folder, "read this folder");
+  return false;
+}
+
 std::optional<FileStamp> find_stamp(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;

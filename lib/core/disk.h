@@ -12,6 +12,9 @@ bool is_folder(const std::string& path);
 bool is_file(const std::string& path);
 // True for a dangling link too.
 bool exists(const std::string& path);
+// Like exists(), but an Error if a folder on the way is forbidden or a dangling link: what may be
+// behind it must not pass for absent.
+bool is_present(const std::string& path);
 bool is_link(const std::string& path);
 std::optional<FileStamp> find_stamp(const std::string& path);
 

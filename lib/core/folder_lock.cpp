@@ -46,9 +46,17 @@ FolderLock::FolderLock(const Strings& folders) {
 
 FolderLock::~FolderLock() { remove_created(); }
 
+void FolderLock::require_possible(const std::string& folder) {
+  if (!exists(folder) && folder != folder_of(folder)) {
+    require_possible(folder_of(folder));
+  } else if (!is_folder(folder)) {
+    throw Error(folder, "it exists, and is not a folder");
+  }
+}
+
 void FolderLock::create(const std::string& folder) {
   if (is_folder(folder)) return;
-  if (exists(folder) && !is_folder(folder)) throw Error(folder, "it exists, and is not a folder");
+  require_possible(folder);
   create(folder_of(folder));
   if (mkdir(folder.c_str(), 0777) == 0) {
     created_.push_back(folder);

@@ -18,6 +18,9 @@ class FolderLock {
   // Removes the folders that it created, unless told to keep them.
   ~FolderLock();
 
+  // Refuses a folder that a file is in the way of, and creates nothing.
+  static void require_possible(const std::string& folder);
+
   // A further folder, inside a locked one.
   void create(const std::string& folder);
   void keep_created() { created_.clear(); }

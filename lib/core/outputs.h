@@ -28,6 +28,8 @@ class Outputs {
   void remove(const std::string& path);
   void create_folder(const std::string& path) { lock_.create(path); }
 
+  bool has_pending() const { return !pending_.empty(); }
+
   // Returns the paths that changed; a file that already has its content is left untouched.
   // If one cannot be put in place, the others are put back.
   Strings commit();

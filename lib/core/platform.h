@@ -10,7 +10,7 @@
 namespace opkg {
 
 // The CPU that runs the host library. Each value is its ELF machine number.
-enum class Platform : uint16_t { x86_64 = EM_X86_64, aarch64 = EM_AARCH64 };
+enum class Platform : uint8_t { x86_64 = EM_X86_64, aarch64 = EM_AARCH64 };
 
 #ifdef __aarch64__
 inline constexpr Platform kHostPlatform = Platform::aarch64;

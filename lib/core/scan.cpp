@@ -10,6 +10,7 @@
 
 #include "core/disk.h"
 #include "core/error.h"
+#include "core/folder_lock.h"
 #include "core/limits.h"
 #include "core/parallel.h"
 #include "core/path.h"
@@ -29,6 +30,12 @@ struct Listing {
   Strings leftovers;
   bool is_empty = false;
 };
+
+// What opkg itself keeps beside its outputs: temporary files and rebuild state.
+bool is_private(std::string_view name) {
+  return name.starts_with(kTemporaryPrefix) ||
+         (name.starts_with(".opkg-") && name.ends_with(".state"));
+}
 
 std::string read_link(const std::string& path) {
   std::array<char, PATH_MAX> target = {};
@@ -79,9 +86,9 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
   Listing listing{.is_empty = names.empty()};
   listing.files.reserve(names.size());
   for (const std::string& name : names) {
-    if (folder.path.empty() && has(options.pruned, name)) continue;
     Entry entry{.path = join_path(folder.path, name), .origin = join_path(location, name)};
-    if (options.as_input && name.starts_with(kPrivatePrefix)) {
+    if (has(options.pruned, entry.path)) continue;
+    if (options.as_input && is_private(name)) {
       listing.leftovers.push_back(std::move(entry.origin));
       continue;
     }

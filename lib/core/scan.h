@@ -7,13 +7,10 @@
 
 namespace opkg {
 
-// What opkg itself keeps beside its outputs: temporary files and rebuild state.
-inline constexpr std::string_view kPrivatePrefix = ".opkg-";
-
 struct ScanOptions {
   // The job's own outputs, which may lie inside its input.
   std::vector<FileId> ignored;
-  // Names directly under the root to pass over.
+  // Paths below the root to pass over.
   Strings pruned;
   bool recursive = true;
   // When false, a link is an entry with a problem, and opkg's private files are listed too.

@@ -40,6 +40,11 @@ SettingsFile SettingsFile::load(const std::string& path) {
   return SettingsFile(is_file(path) ? read_file(path) : "");
 }
 
+bool SettingsFile::has_key(std::string_view key) const {
+  return std::ranges::any_of(settings_,
+                             [&](const auto& setting) { return setting.first == lower(key); });
+}
+
 std::string SettingsFile::value(std::string_view key) const {
   const std::string wanted = lower(key);
   for (const auto& [name, text] : settings_) {

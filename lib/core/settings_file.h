@@ -15,6 +15,7 @@ class SettingsFile {
   // A missing file has no settings; an unreadable one is an Error.
   static SettingsFile load(const std::string& path);
 
+  bool has_key(std::string_view key) const;
   // The first value of a key, whose letter case does not matter, or empty.
   std::string value(std::string_view key) const;
   // The value's comma-separated items.

@@ -1,5 +1,9 @@
 #include "pack/doctor.h"
 
+#include <unistd.h>
+
+#include <cerrno>
+
 #include "cann/checker.h"
 #include "cann/install_rules.h"
 #include "cann/inventory.h"
@@ -15,6 +19,7 @@ namespace opkg {
 namespace {
 
 constexpr std::string_view kBuiltIn = "built-in";
+constexpr std::string_view kApiPrefix = "aclnn";
 
 bool covers(const InstalledVendor::Op& op, const std::string& soc) {
   return soc.empty() || has(op.socs, soc) || has(op.source_socs, soc);
@@ -30,12 +35,14 @@ class Doctor {
     std::string opp = without_final_slash(environment("ASCEND_OPP_PATH"));
     if (opp.empty() && result_.toolkit && is_folder(join_path(result_.toolkit->home, "opp"))) {
       opp = join_path(result_.toolkit->home, "opp");
+      report_.add(rules::kOppPathUnset, {opp},
+                  "ASCEND_OPP_PATH is not set; this report assumes that it names this folder");
     }
     for (const SearchPlace& place : vendor_search_order(opp, report_)) add_folder(place);
+    if (!options_.op.empty() && !opp.empty()) add_built_in(join_path(opp, kBuiltIn));
+    result_.soc = soc_of_chip(options_.soc);
     report_shadowed_ops();
-    if (options_.op.empty()) return std::move(result_);
-    if (!opp.empty()) add_built_in(join_path(opp, kBuiltIn));
-    judge_providers();
+    if (!options_.op.empty()) judge_providers();
     return std::move(result_);
   }
 
@@ -59,7 +66,9 @@ class Doctor {
       for (const auto& [soc, cell] : op.socs)
         (cell.kernels > 0 ? known.socs : known.source_socs).push_back(soc);
     }
-    const auto* const asked = options_.op.empty() ? nullptr : inventory.find(options_.op);
+    const auto* asked = options_.op.empty() ? nullptr : inventory.find(options_.op);
+    if (asked == nullptr && options_.op.starts_with(kApiPrefix))
+      asked = inventory.find(options_.op.substr(kApiPrefix.size()));
     if (asked != nullptr) vendor.asked_op = asked->first;
     return vendor;
   }
@@ -72,8 +81,19 @@ class Doctor {
     }
   }
 
+  // Leaves out what this user may not read, and returns true if there was any.
+  bool drop_forbidden(Package& package) {
+    return std::erase_if(package.entries, [&](const Entry& entry) {
+             if (access(entry.origin.c_str(), R_OK) == 0 || errno != EACCES) return false;
+             report_.add(rules::kFolderUnreadable, entry.place(), "this user may not read it");
+             return true;
+           }) > 0;
+  }
+
   void add_library(const std::string& library) {
     for (const Package& package : open_source(library)) {
+      if (package.kind != SourceKind::library)
+        throw Error(library, "it is no shared library, which --library needs");
       add(package,
           {library, "library", "a linked library, which comes before all installed vendors"});
       report_errors_of(package);
@@ -81,9 +101,10 @@ class Doctor {
   }
 
   void add_folder(const SearchPlace& place) {
-    const Package package = read_vendor_folder(place.path, {});
+    Package package = read_vendor_folder(place.path, {});
+    // The checks would take what is hidden for missing.
+    if (!drop_forbidden(package)) report_errors_of(package);
     InstalledVendor& vendor = add(package, place);
-    report_errors_of(package);
     check_library_path(place.path);
     if (!result_.toolkit ||
         is_compiler_accepted(vendor.compiler_version, result_.toolkit->accepted_compilers))
@@ -118,11 +139,27 @@ class Doctor {
     for (auto& [type, op] : vendor.ops) op.socs.swap(op.source_socs);
   }
 
+  // npu-smi shows a chip's name, such as Ascend910B3, which is its SoC's with digits added.
+  std::string soc_of_chip(const std::string& chip) const {
+    std::string best;
+    for (const InstalledVendor& vendor : result_.vendors) {
+      for (const auto& [type, op] : vendor.ops) {
+        for (const std::string& soc : op.socs) {
+          if (chip.starts_with(soc) && soc.size() > best.size() &&
+              std::ranges::all_of(chip.substr(soc.size()), is_digit))
+            best = soc;
+        }
+      }
+    }
+    return best.empty() ? chip : best;
+  }
+
   void report_shadowed_ops() {
     std::map<std::string, std::vector<const InstalledVendor*>> owners;
     for (const InstalledVendor& vendor : result_.vendors) {
       for (const auto& [type, op] : vendor.ops) {
-        if (vendor.skipped_because.empty() && covers(op, options_.soc))
+        if (vendor.skipped_because.empty() && covers(op, result_.soc) &&
+            vendor.place.via != kBuiltIn)
           owners[type].push_back(&vendor);
       }
     }
@@ -142,7 +179,7 @@ class Doctor {
       const InstalledVendor& vendor = result_.vendors[index];
       if (vendor.asked_op.empty()) continue;
       Verdict verdict = has_winner ? Verdict::shadowed : Verdict::wins;
-      if (!covers(vendor.ops.at(vendor.asked_op), options_.soc)) verdict = Verdict::lacks_soc;
+      if (!covers(vendor.ops.at(vendor.asked_op), result_.soc)) verdict = Verdict::lacks_soc;
       if (!vendor.skipped_because.empty()) verdict = Verdict::skipped;
       has_winner = has_winner || verdict == Verdict::wins;
       result_.providers.push_back({index, verdict});
@@ -155,10 +192,14 @@ class Doctor {
       for (const auto& [type, op] : vendor.ops) known.push_back(type);
     }
     const std::string guess = result_.providers.empty() ? closest_word(options_.op, known) : "";
+    std::string fix = guess.empty() ? "" : format("did you mean {}?", guess);
+    if (!result_.providers.empty()) fix = "build it for this SoC and this toolkit";
+    if (fix.empty() && report_.error_count() > 0)
+      fix = "fix the other errors first; if it is still not found, install its package";
     report_.add(rules::kOpNotFound, {options_.op},
                 format("no vendor that the runtime uses has this op{}",
-                       options_.soc.empty() ? "" : " for " + options_.soc),
-                guess.empty() ? "" : format("did you mean {}?", guess));
+                       result_.soc.empty() ? "" : " for " + result_.soc),
+                fix);
   }
 
   const DoctorOptions& options_;

@@ -39,6 +39,7 @@ struct Provider {
 
 struct Diagnosis {
   std::optional<Toolkit> toolkit;
+  std::string soc;                       // the one asked about, as its folders are named
   std::vector<InstalledVendor> vendors;  // in the runtime's search order
   std::vector<Provider> providers;       // the winner first
 };

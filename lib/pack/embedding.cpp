@@ -66,12 +66,24 @@ void refuse_overwriting_input(const std::string& output, const Package& package)
   }
 }
 
-void write_depfile(Outputs& outputs, const std::string& path, const std::string& target,
+void write_depfile(Outputs& outputs, const std::string& path, const Strings& products,
                    const Package& package) {
   if (path.empty()) return;
   refuse_overwriting_input(path, package);
+  for (const std::string& product : products) {
+    if (name_of(product) == name_of(path) && real_path(product) == real_path(path)) {
+      throw UsageError(path, "--depfile names one of the outputs");
+    }
+  }
+  const std::string& target = products.front();
   // Folders are there so that an added or removed file is noticed.
   Strings dependencies = package.watched;
+  // The build itself writes there, and Make would then never see the rule as done.
+  if (has(Strings{real_path("."), real_path(folder_of(path)), real_path(folder_of(target))},
+          real_path(package.source)) &&
+      is_folder(package.source)) {
+    std::erase(dependencies, package.source);
+  }
   for (const Entry& entry : package.entries) {
     if (entry.is_on_disk()) dependencies.push_back(entry.origin);
   }

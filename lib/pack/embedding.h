@@ -25,8 +25,8 @@ std::vector<FileId> ids_of(const Strings& paths);
 // Refuses an output that would replace one of the package's own sources.
 void refuse_overwriting_input(const std::string& output, const Package& package);
 
-// Does nothing for an empty `path`.
-void write_depfile(Outputs& outputs, const std::string& path, const std::string& target,
+// The first product is the rule's target. Does nothing for an empty `path`.
+void write_depfile(Outputs& outputs, const std::string& path, const Strings& products,
                    const Package& package);
 
 }  // namespace opkg

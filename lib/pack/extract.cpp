@@ -8,6 +8,7 @@
 #include "core/outputs.h"
 #include "core/pass.h"
 #include "core/path.h"
+#include "core/scan.h"
 #include "core/tree_writer.h"
 #include "elfembed/elf_file.h"
 
@@ -23,6 +24,12 @@ void require_replaceable(const std::string& target, const Package& package) {
   if (is_within(real_path(package.source), real_path(target))) {
     throw Error(target, "it holds the input, and extracting would replace it", kFix);
   }
+  // An operator project has a framework/ too, with its plugins' sources.
+  for (const std::string& name : subfolders(join_path(target, "framework"))) {
+    if (name.ends_with("_plugin") && entries_in(package.entries, "framework/" + name).empty()) {
+      throw Error(target, format("it holds framework/{}, which would be lost", name), kFix);
+    }
+  }
   for (const std::string& name : list_folder(target)) {
     if (is_one_of(name, {"op_impl", "op_proto", "op_api", "framework", kVersionFile}) ||
         find_entry(package.entries, name) != nullptr ||
@@ -33,6 +40,13 @@ void require_replaceable(const std::string& target, const Package& package) {
                 format("it holds {}, which is no part of the package and would be lost", name),
                 kFix);
   }
+}
+
+size_t count_others(const std::string& target, const Package& package) {
+  if (!exists(target)) return 0;
+  return std::ranges::count_if(
+      scan_folder(target, {.as_input = false}).files,
+      [&](const Entry& file) { return find_entry(package.entries, file.path) == nullptr; });
 }
 
 bool is_elf_kernel(const Package& package, const Entry& entry) {
@@ -54,6 +68,7 @@ ExtractSummary extract(const std::vector<Package>& packages, const std::string& 
     if (has(summary.folders, target))
       throw Error(package.source, format("it holds two packages of the vendor {}", package.vendor));
     require_replaceable(target, package);
+    summary.removed += count_others(target, package);
     const TreeWriter writer(outputs.tree(target, folder), target, package.entries);
     for (const Entry& empty : package.empty_folders) writer.create_folder(empty.path);
     for_each_file(package.entries, {.step = "extracting"},

@@ -8,6 +8,7 @@ struct ExtractSummary {
   Strings folders;  // one per vendor
   uint64_t files = 0;
   uint64_t bytes = 0;
+  uint64_t removed = 0;  // files of an earlier copy that the package does not have
 };
 
 // Makes each <folder>/<vendor> hold exactly the package's files.

@@ -1,5 +1,7 @@
 #include "pack/index.h"
 
+#include <array>
+
 #include "cann/index_files.h"
 #include "cann/layout.h"
 #include "cann/metadata.h"
@@ -23,9 +25,26 @@ std::string file_path_prefix(const IndexOptions& options) {
   const std::string folder = absolute_path(options.folder);
   std::vector<std::string_view> parts = split(folder, "/");
   std::erase(parts, ".");
-  const auto soc = std::find(parts.rbegin(), parts.rend(), options.soc);
-  if (soc == parts.rend() || std::find(parts.rbegin(), soc, "..") != soc) return options.soc;
-  return join(std::span(soc.base() - 1, parts.end()), "/");
+  const auto soc = std::ranges::find_end(parts, std::array{options.soc});
+  if (soc.empty() || has(std::span(soc.end(), parts.end()), "..")) return options.soc;
+  return join(std::span(soc.begin(), parts.end()), "/");
+}
+
+// Indexing the wrong folder would write wrong paths into the user's kernels.
+void require_soc_folder(const IndexOptions& options) {
+  if (!is_folder(options.folder)) throw Error(options.folder, "there is no such folder");
+  const std::string folder = without_final_slash(absolute_path(options.folder));
+  const std::string_view name = name_of(name_of(folder) == "bin" ? parent_of(folder) : folder);
+  const std::string_view fix = "name <kernel folder>/binary/<soc>, and that SoC with -s";
+  if (name == options.soc && name_of(parent_of(folder)) == "config" && subfolders(folder).empty()) {
+    throw Error(options.folder, "it holds the SoC's configs, and not its kernels", fix);
+  }
+  if (name == options.soc) return;
+  const bool names_a_soc =
+      lower(name) == lower(options.soc) || matches_glob("ascend[0-9][0-9][0-9]*", name);
+  if (names_a_soc || is_folder(join_path(folder, options.soc))) {
+    throw Error(options.folder, format("it is not the folder of the SoC {}", options.soc), fix);
+  }
 }
 
 class SocIndexer {
@@ -99,7 +118,12 @@ class SocIndexer {
 
   void read_kernel(const Visit& file) {
     Json json = Json::parse(file.bytes);
-    if (!is_kernel_json(json)) return;
+    if (!is_kernel_json(json)) {
+      if (json.find("binFileName") == nullptr) return;
+      report_.add(rules::kKernelUnlisted, {file.entry.origin},
+                  "it has no supportInfo, so it is not indexed", "build the kernel again");
+      return;
+    }
     const bool relocatable = is_relocatable(file.entry.path);
     if (options_.range != (relocatable ? OpRange::normal : OpRange::relocatable)) {
       const auto core_type = core_type_number(json["coreType"].string(), options_.soc);
@@ -113,8 +137,11 @@ class SocIndexer {
     }
     if (options_.range == OpRange::relocatable) return;
     json.set("filePath", join_path(prefix_, file.entry.path));
-    if (const std::string text = json.dump(1); text != file.bytes)
-      outputs_.text(file.entry.origin, text);
+    const std::string text = json.dump(1);
+    if (text == file.bytes) return;
+    // A link stays a link, and its target is what changes.
+    outputs_.text(file.entry.link_target.empty() ? file.entry.origin : real_path(file.entry.origin),
+                  text);
   }
 
   std::vector<const IndexedKernel*> kernels_of(bool relocatable) const {
@@ -148,7 +175,7 @@ class SocIndexer {
       const std::string own_folder = join_path(options_.soc, stem_of(name));
       try {
         const KernelList config = read_op_config(read_file(path));
-        if (!config.paths.empty() && is_within(config.paths.front(), own_folder))
+        if (!config.items.empty() && is_within(config.items.front().json, own_folder))
           outputs_.remove(path);
       } catch (const FormatError&) {
         continue;  // Not a config that indexing wrote.
@@ -166,16 +193,18 @@ class SocIndexer {
 
 }  // namespace
 
-IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report) {
+IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report,
+                        const std::function<void()>& before_changing) {
   Strings folders;
   for (const IndexOptions& options : socs) {
-    if (!is_folder(options.folder)) throw Error(options.folder, "there is no such folder");
+    require_soc_folder(options);
     folders.insert(folders.end(), {options.folder, options.output_folder});
   }
   Outputs outputs(folders);
   IndexSummary summary;
   for (const IndexOptions& options : socs) SocIndexer(options, outputs, report).run(summary);
   report.stop_on_errors();
+  if (before_changing && outputs.has_pending()) before_changing();
   summary.changed = outputs.commit();
   return summary;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/report.h"
@@ -27,6 +28,8 @@ struct IndexSummary {
 };
 
 // Writes the index files and sets each kernel's filePath, for all these SoCs or for none.
-IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report);
+// `before_changing` may throw to leave everything as it was.
+IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report,
+                        const std::function<void()>& before_changing = {});
 
 }  // namespace opkg

@@ -21,7 +21,7 @@ constexpr std::string_view kHeaderEnding = "_op_resource.h";
 
 // opkg's own files in the output folder, wherever in the input that lies.
 std::vector<FileId> own_files(const KernelsOptions& options) {
-  Strings paths = {options.depfile, join_path(options.output_folder, "libkernels.a")};
+  Strings paths = {join_path(options.output_folder, "libkernels.a")};
   if (!is_folder(options.output_folder)) return ids_of(paths);
   // With nothing else in it, the folder itself must not pass for a SoC's or an op's.
   const auto is_output = [](const std::string& name) {
@@ -32,31 +32,52 @@ std::vector<FileId> own_files(const KernelsOptions& options) {
   return ids_of(paths);
 }
 
+// Indexing edits the input, so a broken kernel has to be found before that.
+void require_sound_kernels(const std::string& binary, const KernelsOptions& options,
+                           Report& report) {
+  Package package =
+      read_binary_folder(binary, {.socs = options.socs, .ignored = own_files(options)});
+  select_socs(package, options.socs);
+  std::erase_if(package.entries,
+                [](const Entry& entry) { return is_within(entry.path, kConfigFolder); });
+  check_package(package, {}, report);
+  report.stop_on_errors();
+}
+
+bool has_op_folders(const std::string& folder) {
+  const auto is_kernel_file = [](const std::string& name) {
+    return is_one_of(suffix_of(name), {".o", ".json"});
+  };
+  return std::ranges::any_of(subfolders(folder), [&](const std::string& op) {
+    return std::ranges::any_of(list_folder(join_path(folder, op)), is_kernel_file);
+  });
+}
+
 void index_each_soc(const std::string& binary, const KernelsOptions& options, Report& report) {
   std::vector<IndexOptions> jobs;
   for (const std::string& soc : subfolders(binary)) {
-    const std::string folder = join_path(binary, soc);
-    if (is_one_of(soc, {"config", "dynamic", "library"}) || soc.starts_with('.') ||
-        is_litter(soc) || (!options.socs.empty() && !has(options.socs, lower(soc)))) {
+    if (is_one_of(soc, {"config", "dynamic", "library"}) || !is_word(soc) || is_litter(soc) ||
+        (!options.socs.empty() && !has(options.socs, lower(soc)))) {
       continue;
     }
-    const std::string configs = format("{}/config/{}", binary, soc);
-    if (subfolders(folder).empty() && !is_folder(configs)) continue;
-    const std::string old_layout = join_path(folder, "bin");
-    const bool is_old = !subfolders(old_layout).empty();
-    jobs.push_back({.folder = is_old ? old_layout : folder,
-                    .soc = soc,
-                    .output_folder = is_old ? old_layout : configs,
-                    .write_summaries = false,
-                    .skip_empty_ops = true,
-                    .owns_output_folder = true});
+    IndexOptions job{.folder = join_path(binary, soc),
+                     .soc = soc,
+                     .output_folder = format("{}/config/{}", binary, soc),
+                     .write_summaries = false,
+                     .skip_empty_ops = true,
+                     .owns_output_folder = true};
+    if (has_op_folders(job.folder + "/bin")) job.output_folder = job.folder += "/bin";
+    if (has_op_folders(job.folder) || is_folder(job.output_folder)) jobs.push_back(std::move(job));
   }
   Report indexing(Report::Purpose::writing);
   try {
-    index_socs(jobs, indexing);
+    index_socs(jobs, indexing, [&] { require_sound_kernels(binary, options, indexing); });
   } catch (const Refused&) {
-    // Its warnings are left out otherwise, since the checks that follow repeat them.
-    for (const Finding& finding : indexing.findings()) report.add(finding);
+    // The warnings are of a tree not yet indexed, and the checks that follow repeat those that
+    // last.
+    for (const Finding& finding : indexing.findings()) {
+      if (indexing.is_error(finding)) report.add(finding);
+    }
     throw;
   }
 }
@@ -151,7 +172,7 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
     summary.outputs = rebuild.replay(report);
   }
   remove_other_headers(options.output_folder, summary.outputs, outputs);
-  write_depfile(outputs, options.depfile, archive_path, package);
+  write_depfile(outputs, options.depfile, summary.outputs, package);
   summary.changed = outputs.commit();
   rebuild.save(outputs, summary.outputs, report);
 

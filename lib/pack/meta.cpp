@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "cann/rules.h"
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/json.h"
@@ -39,6 +40,7 @@ void refuse_foreign_flags(const std::string& path, KernelTarget target,
     }
   };
   require(options.block_dim.has_value(), target == KernelTarget::ascend, "--block-dim");
+  require(options.magic.has_value(), target == KernelTarget::ascend, "--magic");
   require(options.grid.has_value(), target == KernelTarget::cuda, "--grid");
   require(options.block.has_value(), target == KernelTarget::cuda, "--block");
   require(options.threads.has_value(), target == KernelTarget::cpu, "--threads");
@@ -47,7 +49,7 @@ void refuse_foreign_flags(const std::string& path, KernelTarget target,
 
 void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& options,
                      Json& sidecar) {
-  set_or_default<int>(sidecar, "magic", std::nullopt, "RT_DEV_BINARY_MAGIC_ELF");
+  set_or_default(sidecar, "magic", options.magic, "RT_DEV_BINARY_MAGIC_ELF");
   set_or_default(sidecar, "blockDim", options.block_dim, 1);
   sidecar.set("binFileName", stem_of(path));
   sidecar.set("binFileSuffix", name_of(path).substr(stem_of(path).size()));
@@ -103,7 +105,8 @@ void set_workspace(const std::vector<int64_t>& sizes, Json& sidecar) {
   sidecar.set("workspace", std::move(workspace));
 }
 
-std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOptions& options) {
+std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOptions& options,
+                                         Report& report) {
   const std::string bytes = read_entry(disk_entry(path, ""));
   const KernelFile kernel = parsing(path, [&] { return examine_kernel(bytes); });
   refuse_foreign_flags(path, kernel.target, options);
@@ -117,6 +120,9 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
       return choose_kernel_name(kernel, stem_of(path), sidecar["kernelName"].string());
     });
   }
+  if (!kernel.entries.empty() && !kernel.can_launch(result.kernel_name)) {
+    report.add(rules::kEntryUnknown, {path}, format("it has no function {}", result.kernel_name));
+  }
   sidecar.set("kernelName", result.kernel_name);
   if (kernel.target == KernelTarget::ascend) describe_ascend(path, bytes, options, sidecar);
   if (kernel.target == KernelTarget::cuda) describe_cuda(bytes, options, sidecar);
@@ -128,13 +134,13 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
 
 }  // namespace
 
-std::vector<Sidecar> write_sidecars(const MetaOptions& options) {
+std::vector<Sidecar> write_sidecars(const MetaOptions& options, Report& report) {
   std::vector<Sidecar> sidecars;
   Strings texts;
   Strings folders;
   std::map<std::string, size_t> by_path;
   for (const std::string& path : options.kernels) {
-    auto [sidecar, text] = describe(path, options);
+    auto [sidecar, text] = describe(path, options, report);
     const auto [earlier, is_new] = by_path.try_emplace(real_path(sidecar.path), sidecars.size());
     if (!is_new && texts[earlier->second] != text) {
       throw Error(path, format("it would share {} with {}", sidecar.path,
@@ -151,10 +157,10 @@ std::vector<Sidecar> write_sidecars(const MetaOptions& options) {
   folders.resize(std::min(folders.size(), kMostLocks));
   Outputs outputs(folders, Outputs::Flush::yes);
   for (size_t index = 0; index < sidecars.size(); ++index)
-    outputs.text(sidecars[index].path, texts[index]);
+    outputs.text(real_path(sidecars[index].path), texts[index]);
   const Strings changed = outputs.commit();
   for (Sidecar& sidecar : sidecars)
-    sidecar.changed = std::ranges::binary_search(changed, sidecar.path);
+    sidecar.changed = std::ranges::binary_search(changed, real_path(sidecar.path));
   return sidecars;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cann/kernel_entry.h"
+#include "core/report.h"
 
 namespace opkg {
 
@@ -16,6 +17,7 @@ struct MetaOptions {
   std::string kernel_name;
   std::optional<std::vector<int64_t>> workspace;
   std::optional<int64_t> block_dim;  // Ascend
+  std::optional<std::string> magic;  // Ascend
   std::optional<Sizes> grid;         // CUDA
   std::optional<Sizes> block;        // CUDA
   std::optional<uint64_t> threads;   // CPU
@@ -30,6 +32,6 @@ struct Sidecar {
 };
 
 // Writes or refreshes the JSON beside each kernel, for all of them or for none.
-std::vector<Sidecar> write_sidecars(const MetaOptions& options);
+std::vector<Sidecar> write_sidecars(const MetaOptions& options, Report& report);
 
 }  // namespace opkg

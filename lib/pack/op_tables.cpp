@@ -14,7 +14,8 @@ using RowsByType = std::map<std::string, std::vector<const Entry*>>;
 RowsByType rows_of(const Entry& config, const KernelList& list, const PackageChecker& checker) {
   const Entries& entries = checker.package().entries;
   RowsByType tables;
-  for (const std::string& path : list.paths) {
+  for (const KernelList::Item& item : list.items) {
+    const std::string& path = item.json;
     const Entry* const json = find_entry(entries, join_path(kKernelFolder, path));
     if (json == nullptr) continue;
     const auto* const kernel = checker.facts_of<KernelJson>(*json);

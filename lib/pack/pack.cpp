@@ -28,7 +28,7 @@ struct PackPaths {
 
 // Outputs often lie inside the input, and must never be read back as part of it.
 Package read_inputs(PackOptions& options, const PackPaths& paths, Report& report) {
-  Strings own = {paths.archive, paths.ge_table, paths.registry, options.depfile};
+  Strings own = paths.products();
   if (!options.staging_base.empty() && !options.selection.vendor.empty()) {
     own.push_back(join_path(options.staging_base, options.selection.vendor));
   }
@@ -108,6 +108,8 @@ JobSummary pack(PackOptions options, Report& report) {
   summary.outputs = paths.products();
   if (staged) summary.outputs.push_back(staged_path);
   if (!outputs) {
+    for (const std::string& folder : folders_to_lock(options, staged_path))
+      FolderLock::require_possible(folder);
     read_and_check(package, platform, options.check, report, [](const Visit&) {});
     return summary;
   }
@@ -134,7 +136,7 @@ JobSummary pack(PackOptions options, Report& report) {
   } else {
     rebuild.replay(report);
   }
-  write_depfile(*outputs, options.depfile, paths.archive, package);
+  write_depfile(*outputs, options.depfile, paths.products(), package);
   summary.changed = outputs->commit();
   summary.rebuild_reason = rebuild.reason();
   rebuild.save(*outputs, paths.products(), report);

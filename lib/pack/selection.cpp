@@ -4,6 +4,7 @@
 #include "cann/layout.h"
 #include "cann/names.h"
 #include "cann/rules.h"
+#include "codegen/template.h"
 #include "core/disk.h"
 #include "core/error.h"
 #include "pack/source.h"
@@ -30,6 +31,19 @@ void warn_of_host_code(const Package& package, Report& report) {
   }
 }
 
+void prepare_to_install(Package& package, const std::string& vendor, Report& report) {
+  if (package.kind == SourceKind::build_tree || is_embedded(package.kind)) clear_runpaths(package);
+  if (is_embedded(package.kind)) {
+    report.add(rules::kHostLibraryMissing, {package.source},
+               "it embeds no host libraries, so it gives none to the installer");
+  }
+  const Entry* const script = find_entry(package.installer_files, "install.sh");
+  if (vendor == package.vendor || script == nullptr || is_generated(read_entry(*script))) return;
+  report.add(rules::kInstallScriptReplaced, {script->origin},
+             "it may have the old vendor's name written in, so opkg's installer replaces it");
+  package.installer_files.clear();
+}
+
 Package open_one(const std::string& source, const Selection& selection, Purpose purpose,
                  Report& report) {
   Package package = choose_vendor(open_source(source, selection.read), selection.vendor);
@@ -42,15 +56,12 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
   if (const std::string problem = vendor_name_problem(vendor); !problem.empty()) {
     throw Error(package.source, problem, "choose another with -n");
   }
-  // An install.sh that is not ours has the old name written in.
-  if (vendor != package.vendor) package.installer_files.clear();
+  if (purpose == Purpose::installing) prepare_to_install(package, vendor, report);
   rename_vendor(package, vendor);
   exclude(package, selection.excludes);
   if (purpose == Purpose::embedding) {
     warn_of_host_code(package, report);
     keep_embeddable(package);
-  } else if (package.kind == SourceKind::build_tree || is_embedded(package.kind)) {
-    clear_runpaths(package);
   }
   return package;
 }

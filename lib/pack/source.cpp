@@ -21,16 +21,17 @@ std::vector<Package> only(std::optional<Package> package) {
   return packages;
 }
 
-// A build tree may hold an op_impl/ or an installed copy, so its own signs come first.
-bool looks_built(const std::string& folder) {
-  return std::ranges::any_of(
-      std::initializer_list<const char*>{"CMakeCache.txt", "op_kernel", "ascendc_kernels"},
-      [&](const char* name) { return exists(join_path(folder, name)); });
+// A build tree, or the project above it, may hold an op_impl/ or a staged copy of its package.
+// So it is looked for first, unless the folder is plainly a package's own.
+bool may_hold_build_tree(const std::string& folder) {
+  const auto holds = [&](const char* name) { return exists(join_path(folder, name)); };
+  return holds("CMakeCache.txt") || holds("op_kernel") || holds("ascendc_kernels") ||
+         (name_of(folder) != "vendors" && !holds("packages/vendors") && !is_vendor_folder(folder));
 }
 
 std::vector<Package> open_folder(const std::string& folder, const ReadOptions& options) {
   list_folder(folder);  // An unreadable folder must not pass for an empty one.
-  const bool build_first = !options.kernel_folder.empty() || looks_built(folder);
+  const bool build_first = !options.kernel_folder.empty() || may_hold_build_tree(folder);
   std::vector<Package> packages;
   if (build_first) packages = only(read_build_tree(folder, options));
   if (packages.empty()) packages = read_vendor_trees(folder, options);
@@ -49,8 +50,7 @@ std::vector<Package> open_tar(const File& file, FileSpan span, SourceKind kind) 
   std::vector<Package> packages = vendors_in_archive(read_tar(file, span), kind, file.name());
   if (!packages.empty()) return packages;
   throw Error(file.name(),
-              "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/",
-              "if it holds a build tree, unpack it first");
+              "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/");
 }
 
 std::vector<Package> open_file(const std::string& path) {

@@ -1,5 +1,7 @@
 #include "pack/staging.h"
 
+#include "cann/filters.h"
+#include "cann/layout.h"
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/path.h"
@@ -20,19 +22,28 @@ StagedTree::StagedTree(std::string folder, const Package& package)
     throw Error(folder_, format("cannot stage here: it holds the input {}", package.source),
                 kOtherBase);
   }
-  refuse_foreign_files();
+  for (const std::string& name : list_folder(folder_)) {
+    if (!is_one_of(name, {"op_impl", "framework"}) && name != ".DS_Store") refuse_foreign(name);
+  }
   present_ = scan_folder(folder_, {.as_input = false});
+  for (const Entry& file : present_.files) {
+    // An operator project has a framework/ too, with its plugins' sources.
+    if (matches_glob("framework/*_plugin", file.path) && find_entry(entries_, file.path) == nullptr)
+      refuse_foreign(file.path);
+    // CANN's script copies whole folders to these two places, so anything there may be its work.
+    if (is_within(file.path, kTbeFolder) || is_within(file.path, "framework") ||
+        is_litter(file.path))
+      continue;
+    if (!reason_not_embedded(file).empty()) refuse_foreign(file.path);
+  }
   refuse_inputs();
 }
 
-void StagedTree::refuse_foreign_files() const {
-  for (const std::string& name : list_folder(folder_)) {
-    if (is_one_of(name, {"op_impl", "framework"})) continue;
-    throw Error(
-        folder_,
-        format("cannot stage here: it holds {}, which is no part of a staged vendor tree", name),
-        format("move that away, or {}", kOtherBase));
-  }
+void StagedTree::refuse_foreign(std::string_view path) const {
+  throw Error(
+      folder_,
+      format("cannot stage here: it holds {}, which is no part of a staged vendor tree", path),
+      format("move that away, or {}", kOtherBase));
 }
 
 void StagedTree::refuse_inputs() const {

@@ -23,7 +23,7 @@ class StagedTree {
   void write(const Visit& file, Rebuild& rebuild) const;
 
  private:
-  void refuse_foreign_files() const;
+  [[noreturn]] void refuse_foreign(std::string_view path) const;
   void refuse_inputs() const;
   void mark_stale(std::string_view path);
 

@@ -1,11 +1,22 @@
 #include "pack/verify.h"
 
 #include "cann/checker.h"
+#include "cann/filters.h"
 #include "cann/inventory.h"
+#include "cann/layout.h"
 #include "cann/rules.h"
 #include "core/error.h"
+#include "core/path.h"
 
 namespace opkg {
+namespace {
+
+bool is_part_of_a_package(const Entry& entry) {
+  return locate(entry.path).role != Role::other || reason_not_embedded(entry).empty() ||
+         is_within(entry.path, "op_impl/cpu");
+}
+
+}  // namespace
 
 std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
                                Report& report) {
@@ -23,8 +34,10 @@ std::vector<JobSummary> verify(const std::vector<Package>& packages, const Verif
   std::vector<JobSummary> summaries;
   for (size_t index = 0; index < packages.size(); ++index) {
     const Package& package = packages[index];
-    if (package.entries.empty())
+    if (package.kind != SourceKind::loose_kernels &&
+        std::ranges::none_of(package.entries, is_part_of_a_package)) {
       throw Error(package.source, "it holds no kernel and no other file of a package");
+    }
     check_package(package,
                   {.sha256 = true,
                    .platform = options.platform,

@@ -120,7 +120,8 @@ void require_same(const Files& actual, const Files& expected) {
     if (!expected.contains(name)) differences.push_back("unexpected " + name);
   }
   REQUIRE_FALSE(expected.empty());
-  REQUIRE(differences == Strings());
+  INFO(opkg::join(differences, "\n"));
+  REQUIRE(differences.empty());
 }
 
 void skip(const std::string& reason) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <set>
 
+#include "core/error.h"
 #include "presentation.h"
 #include "values.h"
 
@@ -20,7 +21,7 @@ std::string coverage_text(const InstalledVendor::Op& op) {
   return join(socs, ", ");
 }
 
-void add_providers(const Diagnosis& diagnosis, const DoctorOptions& options, Outcome& outcome) {
+void add_providers(const Diagnosis& diagnosis, Outcome& outcome) {
   Json& list = outcome.json.set("providers", Json::array());
   for (const Provider& provider : diagnosis.providers) {
     const InstalledVendor& vendor = diagnosis.vendors[provider.vendor];
@@ -28,7 +29,7 @@ void add_providers(const Diagnosis& diagnosis, const DoctorOptions& options, Out
     const std::array<std::string, 4> headlines = {
         format("{} comes from {}", vendor.asked_op, vendor.name),
         format("it shadows {}", vendor.name),
-        format("{} has it, but not for {}", vendor.name, options.soc),
+        format("{} has it, but not for {}", vendor.name, diagnosis.soc),
         format("{} has it, but is skipped: {}", vendor.name, vendor.skipped_because)};
     outcome.lines.push_back(
         format("{} ({})", headlines.at(static_cast<size_t>(provider.verdict)), vendor.place.path));
@@ -82,9 +83,11 @@ Outcome run(const Arguments& arguments, Report& report) {
                               .soc = lower(arguments.value("soc")),
                               .toolkit = arguments.value("toolkit"),
                               .libraries = arguments.values("library")};
+  if (arguments.has("soc") && !is_word(options.soc))
+    throw UsageError("", format("--soc takes one SoC, not \"{}\"", options.soc));
   const Diagnosis diagnosis = diagnose(options, report);
   Outcome outcome{.json = Json::object({{"op", Json::text_or_null(options.op)}})};
-  add_providers(diagnosis, options, outcome);
+  add_providers(diagnosis, outcome);
   add_vendors(diagnosis, outcome);
 
   const auto& toolkit = diagnosis.toolkit;
@@ -93,7 +96,9 @@ Outcome run(const Arguments& arguments, Report& report) {
                                            {"version", Json::text_or_null(toolkit->version)}})
                            : Json());
   outcome.lines.push_back(toolkit ? format("toolkit: {} ({})", toolkit->home, toolkit->version)
-                                  : "toolkit: none found, so compiler versions are not checked");
+                                  : "toolkit: none found");
+  if (!toolkit || toolkit->accepted_compilers.empty())
+    outcome.lines.back() += "; compiler versions are not checked";
   outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
                                  counted(report.warning_count(), "warning")));
   return outcome;

@@ -60,8 +60,10 @@ Outcome run(const Arguments& arguments, Report&) {
   const ToolkitSearch search =
       find_toolkit(arguments.has("toolkit") ? required_path(arguments, "toolkit") : "");
   if (!search.chosen && !arguments.has("optional")) {
-    throw Error("", format("no CANN toolkit was found; looked in {}", join(search.looked_in, ", ")),
-                "source the toolkit's set_env.sh, or name it with --toolkit");
+    return {.json = json_of(search),
+            .error = Error(
+                "", format("no CANN toolkit was found; looked in {}", join(search.looked_in, ", ")),
+                "source the toolkit's set_env.sh, or name it with --toolkit")};
   }
   const bool wants_flags = arguments.has("cflags") || arguments.has("libs");
   return {

@@ -17,11 +17,16 @@ Outcome run(const Arguments& arguments, Report&) {
                                     {.kernel_folder = arguments.value(kKernelFolderFlag.name)});
   const ExtractSummary summary =
       section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
-  return {.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"),
-                           human_size(summary.bytes), join(summary.folders, ", "))},
-          .json = Json::object({{"outputs", Json::array_of(summary.folders)},
-                                {"files", summary.files},
-                                {"bytes", summary.bytes}})};
+  Outcome outcome{.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"),
+                                   human_size(summary.bytes), join(summary.folders, ", "))},
+                  .json = Json::object({{"outputs", Json::array_of(summary.folders)},
+                                        {"files", summary.files},
+                                        {"bytes", summary.bytes},
+                                        {"removed", summary.removed}})};
+  if (summary.removed > 0)
+    outcome.lines.push_back(
+        format("removed {} of the earlier copy", counted(summary.removed, "file")));
+  return outcome;
 }
 
 }  // namespace

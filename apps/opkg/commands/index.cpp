@@ -3,6 +3,7 @@
 #include "core/disk.h"
 #include "core/error.h"
 #include "core/path.h"
+#include "presentation.h"
 #include "values.h"
 
 namespace opkg {
@@ -26,10 +27,13 @@ Outcome run(const Arguments& arguments, Report& report) {
   if (!is_word(options.soc))
     throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
   if (options.output_folder.empty()) options.output_folder = options.folder;
-  options.owns_output_folder = real_path(options.output_folder) == real_path(options.folder);
+  const std::string output = real_path(options.output_folder);
+  options.owns_output_folder =
+      output == real_path(options.folder) ||
+      output == real_path(format("{}/../config/{}", options.folder, options.soc));
 
   const IndexSummary summary = index_socs({options}, report);
-  Outcome outcome{.lines = {format("{}: {}, {} in {}; {} updated", options.soc,
+  Outcome outcome{.lines = {format("{}: {}, {} in {}; {} changed", options.soc,
                                    counted(summary.kernels, "kernel"),
                                    counted(summary.outputs.size(), "index file"),
                                    options.output_folder, counted(summary.changed.size(), "file"))},
@@ -38,7 +42,7 @@ Outcome run(const Arguments& arguments, Report& report) {
                                         {"outputs", Json::array_of(summary.outputs)},
                                         {"changed", Json::array_of(summary.changed)}})};
   if (!arguments.has("verbose")) return outcome;
-  for (const std::string& path : summary.changed) outcome.lines.push_back("updated " + path);
+  for (const std::string& path : summary.changed) outcome.lines.push_back(change_line(path));
   return outcome;
 }
 

@@ -33,6 +33,9 @@ MetaOptions options_of(const Arguments& arguments) {
     throw UsageError("", "--kernel-name is empty");
   if (arguments.has("block-dim"))
     options.block_dim = size_or_dynamic(arguments.value("block-dim"), "block-dim", 1, 65535);
+  if (arguments.has("magic")) options.magic = arguments.value("magic");
+  if (options.magic && !is_word(*options.magic))
+    throw UsageError("", "--magic takes a name such as RT_DEV_BINARY_MAGIC_ELF_AIVEC");
   if (arguments.has("threads"))
     options.threads = number_in(arguments.value("threads"), "threads", 1, 65535);
   if (!arguments.has("workspace")) return options;
@@ -44,10 +47,10 @@ MetaOptions options_of(const Arguments& arguments) {
   return options;
 }
 
-Outcome run(const Arguments& arguments, Report&) {
+Outcome run(const Arguments& arguments, Report& report) {
   Outcome outcome;
   Json& list = outcome.json.set("sidecars", Json::array());
-  for (const Sidecar& sidecar : write_sidecars(options_of(arguments))) {
+  for (const Sidecar& sidecar : write_sidecars(options_of(arguments), report)) {
     outcome.lines.push_back(format("{} {}: {} kernel {}", sidecar.changed ? "wrote" : "up to date:",
                                    sidecar.path, target_name(sidecar.target), sidecar.kernel_name));
     list.push(Json::object({{"kernel", sidecar.kernel},
@@ -69,7 +72,10 @@ Command meta_command() {
           .flags = {{"kernel-name", '\0', "NAME", "The entry (default: from the file's symbols)"},
                     {"workspace", '\0', "SIZES",
                      "Ascend and CUDA: each workspace's bytes, joined by commas"},
-                    {"block-dim", '\0', "N", "Ascend: the number of blocks (default: 1)"},
+                    {"block-dim", '\0', "N",
+                     "Ascend: the number of blocks, or -1 if tiling sets it (default: 1)"},
+                    {"magic", '\0', "NAME",
+                     "Ascend: the kind of binary (default: RT_DEV_BINARY_MAGIC_ELF)"},
                     {"grid", '\0', "X,Y,Z", "CUDA: the grid's size (default: 1,1,1)"},
                     {"block", '\0', "X,Y,Z", "CUDA: the block's size (default: 1,1,1)"},
                     {"threads", '\0', "N", "CPU: the number of threads"}},

@@ -8,7 +8,7 @@ namespace ge {
 class __attribute__((visibility("default"))) AscendString {
  public:
   AscendString() = default;
-  AscendString(const char* text);
+  AscendString(const char* text);  // NOLINT(google-explicit-constructor): nor is CANN's.
 
   const char* GetString() const;
   bool operator<(const AscendString& other) const;
