@@ -144,7 +144,7 @@ TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions compl
   write("drive.zsh",
         "zmodload zsh/zpty; zpty shell zsh -f\n"
         "zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; opkg() { echo "
-        "\"got:$*:end\" }'\n"
+        "\"got:${*}:end\" }'\n"
         "zpty -w shell $'opkg veri\\t--stri\\t'\n"
         "zpty -r shell screen '*got:v*:end*'; print -r -- $screen");
   CHECK_THAT(ok("opkg manual zsh > _opkg && TERM=xterm timeout 60 zsh -f drive.zsh"),

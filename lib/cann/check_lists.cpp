@@ -94,7 +94,7 @@ class Listings {
       report().add(rules::kConfigStale, list.place(),
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
     } else if (item.keys != 0 && kernel->has_simplified_key &&
-               item.keys != fingerprint(kernel->simplified_keys)) {
+               !stands_for(item.keys, kernel->simplified_keys)) {
       report().add(rules::kConfigStale, list.place(),
                    format("its simplifiedKey for {} is not the kernel's own", name_of(json.path)));
     }

@@ -43,10 +43,14 @@ KernelJson read_kernel_json(Bytes json) {
   return kernel;
 }
 
-size_t fingerprint(const Strings& keys) {
+bool stands_for(size_t fingerprint, const Strings& keys) {
   size_t sum = 0;
-  for (const std::string& key : keys) sum += std::hash<std::string_view>()(key);
-  return sum;
+  for (const std::string& key : keys) {
+    const size_t alone = std::hash<std::string_view>()(key);
+    if (alone == fingerprint) return true;
+    sum += alone;
+  }
+  return sum == fingerprint;
 }
 
 KernelList read_op_config(Bytes json) {

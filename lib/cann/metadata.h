@@ -37,13 +37,13 @@ struct KernelList {
     std::string json;
     std::string object;   // summaries only
     std::string op_type;  // summaries only
-    size_t keys = 0;      // the fingerprint of its simplifiedKey
+    size_t keys = 0;      // the fingerprint of its simplifiedKey; 0 for none
   };
   std::vector<Item> items;  // none for other JSON that strayed into the folder
 };
 
-// Equal for the same keys in any order, and 0 for none.
-size_t fingerprint(const Strings& keys);
+// True for all these keys in any order, or for one of them: CANN 7.2's summary has an item for each.
+bool stands_for(size_t fingerprint, const Strings& keys);
 
 struct OpsInfo {
   struct Op {
