@@ -172,9 +172,10 @@ TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
   // opkg lists the files, then waits for the lock. The edit comes in between.
   write("race.sh", format("exec 9<out; flock 9\n"
                           "opkg pack tree -o out 9<&- & job=$!\n"
-                          "until [ /proc/$job/exe -ef $BUILD/bin/opkg ] && [[ $(ls -l /proc/$job/fd) == *box/out* ]]\n"
- "do sleep 0.02; done\n"
-"echo more >> {}/dynamic/add_custom.py; flock -u 9; wait $job",
+                          "until [ /proc/$job/exe -ef $BUILD/bin/opkg ] && [[ $(ls -l "
+                          "/proc/$job/fd) == *box/out* ]]\n"
+                          "do sleep 0.02; done\n"
+                          "echo more >> {}/dynamic/add_custom.py; flock -u 9; wait $job",
                           tree.binary()));
   tree.op("Mul");
   const std::string before = stamps("out");

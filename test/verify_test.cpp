@@ -93,8 +93,11 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the configs") {
     finds({"config-stale"}, 0);
   }
   SECTION("the summary of CANN 7.2, with an entry for each key and no jsonPath") {
-    ok(format(R"(sed -i -E 's|"jsonPath": "[^"]*/(\w+)_\w+(.).json"|"simplifiedKey": "\1/d=0,p=0/\2,2/0,2"|g' {}/binary_info_config.json)", configs));
-    CHECK_THAT(read(configs + "/binary_info_config.json"), Contains("Fmax/d=0") && !Contains("jsonPath"));
+    ok(format(
+        R"(sed -i -E 's|"jsonPath": "[^"]*/(\w+)_\w+(.).json"|"simplifiedKey": "\1/d=0,p=0/\2,2/0,2"|g' {}/binary_info_config.json)",
+        configs));
+    CHECK_THAT(read(configs + "/binary_info_config.json"),
+               Contains("Fmax/d=0") && !Contains("jsonPath"));
     finds({}, 0);
   }
   SECTION("kernels that cannot be indexed") {

@@ -42,7 +42,8 @@ struct KernelList {
   std::vector<Item> items;  // none for other JSON that strayed into the folder
 };
 
-// True for all these keys in any order, or for one of them: CANN 7.2's summary has an item for each.
+// True for all these keys in any order, or for one of them: CANN 7.2's summary has an item for
+// each.
 bool stands_for(size_t fingerprint, const Strings& keys);
 
 struct OpsInfo {

@@ -23,8 +23,9 @@ std::string render_table(std::string_view scope, std::string_view top_folder,
     lines += format("    {{{}, {}, {}, {}}},\n", cpp_string(name_of(row.path)),
                     cpp_string(join_path(top_folder, parent_of(row.path))), row.symbol, row.size);
   }
+  static const std::string types = render("table_types.h", {});
   return render("table.h",
-                {{"types", render("table_types.h", {})},
+                {{"types", types},
                  {"scope", scope},
                  {"declarations", declarations},
                  {"rows", lines},

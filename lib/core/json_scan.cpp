@@ -4,6 +4,8 @@
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
+#include <cstring>
+
 #include "core/error.h"
 #include "core/limits.h"
 
@@ -55,6 +57,16 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   size_t depth_ = 0;
 };
 
+bool is_ascii(Bytes text) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080808080808080) == 0;
+}
+
 std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
   if (code == rapidjson::kParseErrorTermination) {
     return format("it nests deeper than the limit of {} (see --max-json-depth)", limits.json_depth);
@@ -85,13 +97,17 @@ std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
 }  // namespace
 
 void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
-  constexpr unsigned kFlags = rapidjson::kParseValidateEncodingFlag |
-                              rapidjson::kParseNumbersAsStringsFlag |
-                              rapidjson::kParseNanAndInfFlag;
+  constexpr unsigned kFlags =
+      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
   text = without_bom(text);
   rapidjson::MemoryStream stream(text.data(), text.size());
   Handler handler(visit);
-  const rapidjson::ParseResult result = rapidjson::Reader().Parse<kFlags>(stream, handler);
+  rapidjson::Reader reader;
+  // Checking UTF-8 takes a third of the parser's time, and nearly all of these files are ASCII.
+  const rapidjson::ParseResult result =
+      is_ascii(text)
+          ? reader.Parse<kFlags>(stream, handler)
+          : reader.Parse < kFlags | rapidjson::kParseValidateEncodingFlag > (stream, handler);
   if (result.IsError()) {
     // RapidJSON points at the start of a string that never ends.
     const bool ran_out = result.Code() == rapidjson::kParseErrorStringMissQuotationMark &&

@@ -14,4 +14,9 @@ size_t worker_count();
 // exception of the lowest index is thrown, so that the message does not depend on timing.
 void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work);
 
+// Two unrelated steps, side by side.
+inline void run_both(const std::function<void()>& first, const std::function<void()>& second) {
+  parallel_for(2, [&](size_t, size_t index) { (index == 0 ? first : second)(); });
+}
+
 }  // namespace opkg

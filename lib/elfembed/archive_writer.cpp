@@ -68,13 +68,14 @@ PayloadObject ArchiveWriter::object_for(size_t index) const {
   return object;
 }
 
-Strings ArchiveWriter::symbols_of(size_t index) const {
-  Strings symbols = {object_for(index).symbol};
-  if (members_[index].alias.empty()) return symbols;
-  for (const char* ending : {"_start", "_end", "_size"}) {
-    symbols.push_back(format("_binary_{}{}", members_[index].alias, ending));
-  }
-  return symbols;
+// Each name ends in a NUL, as the index wants it.
+std::string ArchiveWriter::symbols_of(size_t index) const {
+  const std::string& alias = members_[index].alias;
+  std::string names = object_for(index).symbol + '\0';
+  if (alias.empty()) return names;
+  for (const char* ending : {"_start", "_end", "_size"})
+    names.append("_binary_").append(alias).append(ending) += '\0';
+  return names;
 }
 
 // An alias that two paths share is left out: a link error beats the wrong file.
@@ -102,10 +103,8 @@ void ArchiveWriter::lay_out() {
       throw Error(manifest_.files.at(index).path, "an archive cannot hold a file of 10 GB or more");
     }
     members_size += kHeaderSize + member.size;
-    for (const std::string& symbol : symbols_of(index)) {
-      ++symbol_count_;
-      symbol_names_size_ += symbol.size() + 1;
-    }
+    symbol_count_ += member.symbol_count();
+    symbol_names_size_ += symbols_of(index).size();
   }
 
   const auto front_size = [&] {
@@ -147,9 +146,9 @@ void ArchiveWriter::write_index_and_names() const {
   WriteBuffer names(file_);
   names.seek(offsets.position() + (symbol_count_ * index_word_size_));
   for (size_t index = 0; index < members_.size(); ++index) {
-    for (const std::string& symbol : symbols_of(index)) {
+    names.write(symbols_of(index));
+    for (uint64_t symbol = 0; symbol < members_[index].symbol_count(); ++symbol) {
       write_big_endian(offsets, first_member_ + members_[index].offset, index_word_size_);
-      names.write({symbol.c_str(), symbol.size() + 1});
     }
   }
   offsets.flush();

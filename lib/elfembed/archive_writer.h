@@ -33,12 +33,14 @@ class ArchiveWriter {
     uint64_t name_offset = 0;
     uint64_t offset = 0;  // from the first member
     uint64_t size = 0;
+
+    uint64_t symbol_count() const { return alias.empty() ? 1 : 4; }
   };
 
   bool is_manifest(size_t index) const { return index == manifest_.files.size(); }
   std::string member_name(size_t index) const;
   PayloadObject object_for(size_t index) const;
-  Strings symbols_of(size_t index) const;
+  std::string symbols_of(size_t index) const;
   void choose_aliases();
   void lay_out();
   uint64_t index_size() const;

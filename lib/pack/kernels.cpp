@@ -161,10 +161,13 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
       if (is_within(file.entry.path, kKernelFolder))
         archive.add(file.worker, &file.entry - packed.data(), file.bytes, digest);
     });
-    checker.finish();
-    const OpTables tables = collect_op_tables(checker);
+    OpTables tables;
+    run_both([&] { checker.finish(); },
+             [&] {
+               archive.finish();
+               tables = collect_op_tables(checker);
+             });
     report.stop_on_errors();
-    archive.finish();
     summary.outputs =
         write_headers(tables, archive.manifest(), packed.data(), options.output_folder, outputs);
     summary.outputs.insert(summary.outputs.begin(), archive_path);

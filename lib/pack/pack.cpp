@@ -3,6 +3,7 @@
 #include "cann/checker.h"
 #include "core/disk.h"
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/path.h"
 #include "elfembed/archive_writer.h"
 #include "pack/embedding.h"
@@ -69,19 +70,23 @@ Strings folders_to_lock(const PackOptions& options, const std::string& staged) {
   return folders;
 }
 
-// One pass: each file's bytes are checked, then handed to `write`.
+// One pass: each file's bytes are checked, then handed to `write`. `finish` may run although the
+// checks fail, since nothing that it writes is committed then.
 void read_and_check(const Package& package, Platform platform, bool check, Report& report,
-                    const std::function<void(const Visit&)>& write) {
+                    const std::function<void(const Visit&)>& write,
+                    const std::function<void()>& finish) {
   PackageChecker checker(package, {.platform = platform}, report);
   for_each_file(package.entries, checker.pass("packing"), [&](const Visit& file) {
     if (check) checker.check(file);
     write(file);
   });
-  if (check) checker.finish();
+  run_both(finish, [&] {
+    if (check) checker.finish();
+  });
   report.stop_on_errors();
 }
 
-void write_tables(ArchiveWriter& archive, const PackPaths& paths, Outputs& outputs) {
+void write_tables(const ArchiveWriter& archive, const PackPaths& paths, Outputs& outputs) {
   std::vector<TableRow> rows;
   rows.reserve(archive.manifest().files.size());
   for (const ManifestFile& file : archive.manifest().files) rows.push_back(table_row(file));
@@ -110,7 +115,7 @@ JobSummary pack(PackOptions options, Report& report) {
   if (!outputs) {
     for (const std::string& folder : folders_to_lock(options, staged_path))
       FolderLock::require_possible(folder);
-    read_and_check(package, platform, options.check, report, [](const Visit&) {});
+    read_and_check(package, platform, options.check, report, [](const Visit&) {}, [] {});
     return summary;
   }
 
@@ -125,14 +130,16 @@ JobSummary pack(PackOptions options, Report& report) {
                           {ArchiveKind::registry, package.vendor, plan_files(package.entries, "")},
                           platform);
     if (staged) staged->begin(*outputs);
-    read_and_check(package, platform, options.check, report, [&](const Visit& file) {
+    const auto write = [&](const Visit& file) {
       const Digest digest = digest_of(file.bytes);
       rebuild.note_read(file, digest);
       archive.add(file.worker, file.index, file.bytes, digest);
       if (staged) staged->write(file, rebuild);
+    };
+    read_and_check(package, platform, options.check, report, write, [&] {
+      archive.finish();
+      write_tables(archive, paths, *outputs);
     });
-    archive.finish();
-    write_tables(archive, paths, *outputs);
   } else {
     rebuild.replay(report);
   }
