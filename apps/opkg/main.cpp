@@ -156,6 +156,8 @@ int dispatch(Words words) {
 int run(int count, char** words) {
   // Left to itself, malloc raises this threshold and then keeps large buffers after their use.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  // Grow the heap in few steps: each one stalls the other threads.
+  mallopt(M_TOP_PAD, 4 << 20);
   catch_interrupts();
   int exit_code = kFailure;
   try {

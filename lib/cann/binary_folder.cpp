@@ -108,7 +108,9 @@ void add_binary_folder(Package& package, const std::string& folder, const ReadOp
     generated = scan_for(package, join_path(folder_of(folder), "tbe/dynamic"),
                          {.ignored = options.ignored, .recursive = false})
                     .files;
-    std::erase_if(generated, [](const Entry& file) { return suffix_of(file.path) != ".py"; });
+    std::erase_if(generated, [](const Entry& file) {
+      return suffix_of(file.path) != ".py" || is_litter(file.path);
+    });
   }
 
   BinaryLayout layout(scan.files, sources, std::move(generated), options.socs);
@@ -122,7 +124,7 @@ void add_binary_folder(Package& package, const std::string& folder, const ReadOp
   for (Entry& empty : scan.empty_folders) {
     const std::string inside = layout.destination({.path = join_path(empty.path, "any.o")}).path;
     empty.path = parent_of(inside);
-    if (!inside.empty()) package.empty_folders.push_back(std::move(empty));
+    if (!inside.empty() && !is_litter(inside)) package.empty_folders.push_back(std::move(empty));
   }
   for (Entry& file : layout.take_generated_sources()) {
     file.path = join_path(sources, file.path);

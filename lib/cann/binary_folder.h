@@ -10,7 +10,7 @@ namespace opkg {
 Scan scan_for(Package& package, const std::string& folder, const ScanOptions& options);
 
 // Adds the kernels, configs and kernel sources of <k>/binary, in either layout, at their places
-// in the vendor tree. The entries are left unsorted.
+// in the vendor tree. Litter is left out, and the entries are left unsorted.
 void add_binary_folder(Package& package, const std::string& folder, const ReadOptions& options);
 
 // Adds <k>/tbe/op_info_cfg/ai_core/<soc>/, and returns the files that lie directly in ai_core.

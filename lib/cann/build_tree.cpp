@@ -170,8 +170,8 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
   package.watched = {top, kernel_folder};
   add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
   add_host_files(package, top);
-  add_binary_folder(package, join_path(kernel_folder, "binary"), options);
   drop_litter(package);
+  add_binary_folder(package, join_path(kernel_folder, "binary"), options);
   package.settle();
   return package;
 }

@@ -15,11 +15,12 @@ bool is_litter_name(std::string_view name) {
       name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'))) {
     return true;
   }
-  const std::string folded = lower(name);
-  return is_one_of(folded, {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
-                            "__pycache__", ".ds_store", "__macosx", "thumbs.db", "desktop.ini",
-                            ".git", ".gitkeep", ".gitignore", ".ipynb_checkpoints"}) ||
-         is_one_of(suffix_of(folded), {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"});
+  if (is_one_of(suffix_of(name), {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"})) return true;
+  // Kernels' names are longer than any of these, and too many to fold for nothing.
+  if (name.size() > 20) return false;
+  return is_one_of(lower(name), {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
+                                 "__pycache__", ".ds_store", "__macosx", "thumbs.db", "desktop.ini",
+                                 ".git", ".gitkeep", ".gitignore", ".ipynb_checkpoints"});
 }
 
 // The runtime makes these as links to the loaded library.

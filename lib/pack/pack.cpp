@@ -70,6 +70,16 @@ Strings folders_to_lock(const PackOptions& options, const std::string& staged) {
   return folders;
 }
 
+Strings settings_of(const PackOptions& options, const PackPaths& paths, const Package& package,
+                    Platform platform) {
+  return {package.vendor,
+          std::string(platform_name(platform)),
+          options.check ? "checked" : "",
+          paths.archive,
+          paths.registry,
+          real_path(paths.registry)};
+}
+
 // One pass: each file's bytes are checked, then handed to `write`. `finish` may run although the
 // checks fail, since nothing that it writes is committed then.
 void read_and_check(const Package& package, Platform platform, bool check, Report& report,
@@ -107,46 +117,49 @@ JobSummary pack(PackOptions options, Report& report) {
   std::optional<Outputs> outputs;
   if (!options.dry_run) outputs.emplace(folders_to_lock(options, staged_path));
   std::optional<StagedTree> staged;
-  if (!staged_path.empty()) staged.emplace(staged_path, package);
-
-  JobSummary summary = summarize(package, platform);
+  std::optional<Rebuild> rebuild;
+  JobSummary summary;
+  run_both(
+      [&] {
+        if (!staged_path.empty()) staged.emplace(staged_path, package);
+      },
+      [&] {
+        summary = summarize(package, platform);
+        if (outputs)
+          rebuild.emplace(paths.state, settings_of(options, paths, package, platform), package);
+      });
   summary.outputs = paths.products();
   if (staged) summary.outputs.push_back(staged_path);
-  if (!outputs) {
+  if (!outputs || !rebuild) {
     for (const std::string& folder : folders_to_lock(options, staged_path))
       FolderLock::require_possible(folder);
     read_and_check(package, platform, options.check, report, [](const Visit&) {}, [] {});
     return summary;
   }
 
-  Rebuild rebuild(
-      paths.state,
-      {package.vendor, std::string(platform_name(platform)), options.check ? "checked" : "",
-       paths.archive, paths.registry, real_path(paths.registry)},
-      package);
-  if (staged) staged->compare(rebuild);
-  if (rebuild.is_needed()) {
+  if (staged) staged->compare(*rebuild);
+  if (rebuild->is_needed()) {
     ArchiveWriter archive(outputs->file(paths.archive),
                           {ArchiveKind::registry, package.vendor, plan_files(package.entries, "")},
                           platform);
     if (staged) staged->begin(*outputs);
     const auto write = [&](const Visit& file) {
       const Digest digest = digest_of(file.bytes);
-      rebuild.note_read(file, digest);
+      rebuild->note_read(file, digest);
       archive.add(file.worker, file.index, file.bytes, digest);
-      if (staged) staged->write(file, rebuild);
+      if (staged) staged->write(file, *rebuild);
     };
     read_and_check(package, platform, options.check, report, write, [&] {
       archive.finish();
       write_tables(archive, paths, *outputs);
     });
   } else {
-    rebuild.replay(report);
+    rebuild->replay(report);
   }
   write_depfile(*outputs, options.depfile, paths.products(), package);
   summary.changed = outputs->commit();
-  summary.rebuild_reason = rebuild.reason();
-  rebuild.save(*outputs, paths.products(), report);
+  summary.rebuild_reason = rebuild->reason();
+  rebuild->save(*outputs, paths.products(), report);
   return summary;
 }
 
