@@ -12,4 +12,5 @@ find staged -type f | while IFS= read -r file; do
   count=$((count + 1))
   objcopy -I binary -O $target "$file" objects/$count.o
 done
-find objects -type f | xargs -n 100 sh -c 'ar qc libopregistry.a "$@" && ranlib libopregistry.a' sh
+find objects -type f -print0 |
+  xargs -0 -n 100 sh -c 'ar qc libopregistry.a "$@" && ranlib libopregistry.a' sh

@@ -4,6 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 host_cpu=$(uname -m)
+# shellcheck disable=SC2034 # For the scripts that source this.
 if [ "$host_cpu" = aarch64 ]; then other_cpu=x86_64; else other_cpu=aarch64; fi
 
 step() {

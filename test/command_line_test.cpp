@@ -43,8 +43,9 @@ TEST_CASE_METHOD(WithTree, "flags: every spelling that argparse accepts") {
 TEST_CASE_METHOD(WithTree, "flags: a value may look like a flag or a list") {
   ok("opkg pack tree --output-path=--json && opkg pack tree -o '[a,b]' && opkg pack -o '{}' -- "
      "tree");
-  for (const char* folder : {"--json", "[a,b]", "{}"})
+  for (const char* folder : {"--json", "[a,b]", "{}"}) {
     CHECK(exists(format("{}/libopregistry.a", folder)));
+  }
 }
 
 TEST_CASE_METHOD(WithTree, "flags: wrong usage exits with 2 and says what is wrong") {

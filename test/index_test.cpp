@@ -33,8 +33,9 @@ TEST_CASE_METHOD(Sandbox, "index: real kernels give the files that shipped with 
              name, soc));
   require_same(files("out"), files("real/expected"));
   // CANN indexed these already, so only the old layout's filePath may change.
-  if (name == "nllloss")
+  if (name == "nllloss") {
     ok("sed -i 's|\"ascend910b/nll_loss|\"ascend910b/bin/nll_loss|' real/*/*/*.json");
+  }
   ok(format("diff -r real $SOURCE/../shared/data/index/{}", name));
 }
 
@@ -64,8 +65,9 @@ TEST_CASE_METHOD(Kernels, "index: every key is copied, translated or dropped as 
 }
 
 TEST_CASE_METHOD(Kernels, "index: op types with underscores, digits and runs of capitals") {
-  for (const std::string type : {"My_Op", "Conv3D_v2", "NLLLoss"})
+  for (const std::string type : {"My_Op", "Conv3D_v2", "NLLLoss"}) {
     add("ascend910b/" + type, type + kHash + "_high_performance");
+  }
   ok(kIndex);
   for (const char* type : {"My_Op", "Conv3D_v2", "NLLLoss"}) {
     CHECK(json("ascend910b/binary_info_config.json")[format("/{}/binaryList/0/coreType", type)] ==
@@ -85,8 +87,9 @@ TEST_CASE_METHOD(Kernels, "index: a missing or unknown coreType is refused, exce
 TEST_CASE_METHOD(Kernels, "index: an empty op folder and broken JSON are refused") {
   add("ascend910b/op", "Op" + kHash);
   ok("mkdir ascend910b/failed");
-  for (const char* flag : {"", " --skip-error", " --skip-error="})
+  for (const char* flag : {"", " --skip-error", " --skip-error="}) {
     refuses(kIndex + flag, {"ascend910b/failed", "empty"});
+  }
   CHECK_THAT(ok(kIndex + " --skip-error ON"), Contains("warning: ascend910b/failed"));
   ok("rmdir ascend910b/failed");
   write("ascend910b/op/cut.json", "{\"binFileName\": ");
@@ -145,8 +148,9 @@ TEST_CASE_METHOD(Kernels, "index: the wrong folder or SoC is refused") {
   ok("opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b");
   refuses("opkg index binary/config/ascend910b -s ascend910b", {"not its kernels"});
   refuses("opkg index binary -s ascend910b", {"not the folder of the SoC"});
-  for (const char* soc : {"ascend310p", "Ascend910B"})
+  for (const char* soc : {"ascend310p", "Ascend910B"}) {
     refuses(format("opkg index binary/ascend910b -s {}", soc), {soc});
+  }
 }
 
 TEST_CASE_METHOD(Kernels, "index: only the SoC's own config folder loses a removed op's config") {

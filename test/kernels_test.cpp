@@ -12,9 +12,10 @@ Files table_of(const Sandbox& box, const Tree& tree, const std::string& type,
   Files table = {{"0", box.read(format("{}/config/{}/{}.json", tree.binary(), soc,
                                        synthetic::op_folder(type)))}};
   for (const unsigned variant : variants) {
-    for (const char* suffix : {".json", ".o"})
+    for (const char* suffix : {".json", ".o"}) {
       table.emplace(std::to_string(table.size()),
                     box.read(tree.kernel(type, suffix, soc, variant)));
+    }
   }
   return table;
 }

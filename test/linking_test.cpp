@@ -19,8 +19,9 @@ uint64_t size_of(const Sandbox& box, const std::string& path) { return box.read(
 TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file back") {
   const std::string cpu = GENERATE("x86_64", "aarch64");
   const bool several_socs = GENERATE(false, true);
-  if (several_socs)
+  if (several_socs) {
     tree.op("AddCustom", k310p, 2).source("__init__.py", "").source("same.py", "# AddCustom\n");
+  }
   write("ge.cpp", kGeTable);
   ok(format("opkg pack tree -o out -p {0} && {0}-linux-gnu-g++ {1} -O2 -I out -c ge.cpp out/*.cpp",
             cpu, kCannFlags));

@@ -63,8 +63,9 @@ TEST_CASE_METHOD(Sandbox, "refusal: nothing to pack") {
 TEST_CASE_METHOD(Packed, "refusal: a wrong SoC, platform or vendor") {
   refuses(kPack + " -u ascend901b", {"ascend901b", "it has ascend910b"});
   refuses(kPack + " -p riscv64", {"riscv64", "x86_64 or aarch64"}, 2);
-  for (const char* vendor : {"a/b", "..", "my-ops"})
+  for (const char* vendor : {"a/b", "..", "my-ops"}) {
     refuses(kPack + " -n " + vendor, {vendor, "letters, digits"}, 2);
+  }
   refuses(kPack + " -n ''", {"empty"}, 2);
   refuses(kPack + " -t ../up", {"../up"}, 2);
 }

@@ -13,8 +13,9 @@ class RandomTree {
   void fill(Tree& tree) {
     for (size_t op = 0, count = 1 + below(4); op < count; ++op) {
       for (const std::string& soc : {k910b, k310p, std::string("kirin9030")}) {
-        if (below(3) != 0)
+        if (below(3) != 0) {
           tree.op(format("Op{}", op), soc, 1 + static_cast<unsigned>(below(3)), bytes());
+        }
       }
     }
     tree.op("Always");
@@ -32,8 +33,9 @@ class RandomTree {
     const Strings pieces = {"a", "B", "7", "_", "-", " ",  "\"", "'", "\\", "$",
                             "?", "*", "@", "{", "%", "\t", "\n", "é", "算", "\x80"};
     std::string text;
-    for (size_t length = 1 + below(below(5) == 0 ? 70 : 4); length > 0; --length)
+    for (size_t length = 1 + below(below(5) == 0 ? 70 : 4); length > 0; --length) {
       text += pieces[below(pieces.size())];
+    }
     return text;
   }
 

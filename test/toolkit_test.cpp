@@ -37,8 +37,9 @@ struct Machine : Sandbox {
 };
 
 bool has_real_toolkit() {
-  if (opkg::exists("/usr/local/Ascend"))
+  if (opkg::exists("/usr/local/Ascend")) {
     skip("this machine has a real toolkit, which would be found");
+  }
   return was_skipped;
 }
 
@@ -50,8 +51,9 @@ TEST_CASE_METHOD(Machine, "env: the standard places, in both layouts") {
     const JsonReport report(*this, "opkg env --json");
     return report["/home"].substr(path("home/Ascend/").size()) + " " + report["/version"];
   };
-  for (const char* version : {"8.0.RC3", "8.0.0", "8.0.0.alpha001", "7.0.0"})
+  for (const char* version : {"8.0.RC3", "8.0.0", "8.0.0.alpha001", "7.0.0"}) {
     toolkit(format("home/Ascend/ascend-toolkit/{}", version), version);
+  }
   CHECK(chosen() == "ascend-toolkit/8.0.0 8.0.0");
   write("home/Ascend/ascend-toolkit/latest/version.cfg",
         "# version: 1.0\ntoolkit_running_version=[7.7.0.1.238:8.1.RC1]\n");

@@ -75,8 +75,9 @@ TEST_CASE("unit: op types and config names") {
 }
 
 TEST_CASE("unit: paths") {
-  for (const char* path : {"", "/a", "a/", "a//b", "a/../b", "..", "./a"})
+  for (const char* path : {"", "/a", "a/", "a//b", "a/../b", "..", "./a"}) {
     CHECK_FALSE(opkg::is_confined_path(path));
+  }
   CHECK(opkg::is_confined_path("a/..b/c."));
   CHECK_FALSE(opkg::is_within("ascend910_93/a", "ascend910"));
   CHECK(opkg::matches_glob("b/*.o", "a/b/c.o"));
@@ -88,8 +89,9 @@ TEST_CASE("property: sorting entries in place equals a stable sort") {
   std::mt19937 random(3);
   for (size_t count = 0; count < 60; ++count) {
     opkg::Entries entries;
-    for (size_t index = 0; index < count; ++index)
+    for (size_t index = 0; index < count; ++index) {
       entries.push_back({.path = std::to_string(random() % 20), .size = index});
+    }
     opkg::Entries expected = entries;
     std::ranges::stable_sort(expected, {}, &opkg::Entry::path);
     opkg::sort_by_path(entries);

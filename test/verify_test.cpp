@@ -21,8 +21,9 @@ struct Vendor : WithTree {
   std::string finds(const Strings& ids, int exit_code, const std::string& flags = "") const {
     const JsonReport report(*this, "opkg verify customize --json " + flags, exit_code);
     REQUIRE(report.finding_ids() == ids);
-    for (const char* key : {"file", "effect", "fix"})
+    for (const char* key : {"file", "effect", "fix"}) {
       CHECK_FALSE(opkg::has(report.each("/findings", key), ""));
+    }
     return opkg::join(report.each("/findings", "message"), "\n");
   }
 };

@@ -21,8 +21,9 @@ std::vector<Command> all_commands() {
                                    bundle_command(), list_command(),    extract_command(),
                                    diff_command(),   verify_command(),  meta_command(),
                                    env_command(),    doctor_command()};
-  for (Command& command : commands)
+  for (Command& command : commands) {
     command.flags.insert(command.flags.end(), shared.begin(), shared.end());
+  }
   return commands;
 }
 

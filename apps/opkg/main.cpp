@@ -62,8 +62,9 @@ void print_json(const Command& command, Result& result, const Report& report) {
   Json document = Json::object({{"schema_version", kJsonSchemaVersion},
                                 {"command", command.name},
                                 {"ok", result.exit_code == kDone}});
-  for (const auto& [key, value] : result.outcome.json.members())
+  for (const auto& [key, value] : result.outcome.json.members()) {
     document.set(key, Json::dumped(value.dump(2, 1)));
+  }
   document.set("findings", findings_json(report));
   if (const auto& error = result.outcome.error) {
     document.set("error", Json::object({{"file", Json::text_or_null(error->path())},

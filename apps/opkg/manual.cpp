@@ -77,8 +77,9 @@ std::string zsh_completion(const std::vector<Command>& commands) {
               : format(":{}:{}", with_backslash_before(":", flag.value), zsh_action(flag.value));
       cases += format(" \\\n    {}", shell_word(format("*--{}{}[{}]{}", flag.name,
                                                        value.empty() ? "" : "=", help, value)));
-      if (flag.letter != '\0')
+      if (flag.letter != '\0') {
         cases += format(" {}", shell_word(format("-{}[{}]{}", flag.letter, help, value)));
+      }
     }
     cases += " \\\n    '*:file:_files' ;;\n";
   }

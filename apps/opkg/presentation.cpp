@@ -108,8 +108,9 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   outcome.json.set("rebuild_reason", Json::text_or_null(summary.rebuild_reason));
   outcome.json.set("dry_run", arguments.has("dry-run"));
 
-  if (verbose && !summary.rebuild_reason.empty())
+  if (verbose && !summary.rebuild_reason.empty()) {
     outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
+  }
   if (arguments.has("dry-run")) {
     add_paths(planned_line, summary.outputs, verbose, outcome.lines);
   } else if (summary.changed.empty()) {
@@ -124,8 +125,9 @@ Strings aligned(const std::vector<Strings>& rows, std::string_view indent) {
   std::vector<size_t> widths;
   for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (size_t column = 0; column < row.size(); ++column)
+    for (size_t column = 0; column < row.size(); ++column) {
       widths[column] = std::max(widths[column], row[column].size());
+    }
   }
   Strings lines;
   for (const Strings& row : rows) {

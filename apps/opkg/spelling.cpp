@@ -57,9 +57,10 @@ class Respeller {
       matches.push_back(format("--{}", flag.name));
     }
     if (matches.size() == 1 && match != nullptr) return *match;
-    if (!matches.empty())
+    if (!matches.empty()) {
       throw UsageError("",
                        format("--{} is ambiguous: it could be {}", name, join(matches, " or ")));
+    }
     const std::string guess = closest_word(name, known);
     throw UnknownFlag("", format("unknown flag --{}", name),
                       guess.empty() ? "" : format("did you mean --{}?", guess));
@@ -75,8 +76,9 @@ class Respeller {
   void read_letters(std::string_view text) {
     while (!text.empty()) {
       const auto flag = std::ranges::find(command_.flags, text.front(), &Flag::letter);
-      if (flag == command_.flags.end())
+      if (flag == command_.flags.end()) {
         throw UnknownFlag("", format("unknown flag -{}", text.front()));
+      }
       text.remove_prefix(1);
       if (!flag->value.empty() && !text.empty()) {
         add(*flag, text.substr(text.starts_with('=') ? 1 : 0));
@@ -88,8 +90,9 @@ class Respeller {
 
   void add(const Flag& flag, std::optional<std::string_view> value) {
     if (flag.value.empty() && value) throw UsageError("", format("--{} takes no value", flag.name));
-    if (!flag.value.empty() && !value && !words_.empty() && !looks_like_flag(words_.front()))
+    if (!flag.value.empty() && !value && !words_.empty() && !looks_like_flag(words_.front())) {
       value = take();
+    }
     if (flag.value.empty() || value) {
       given_.emplace_back(&flag, value.value_or(""));
     } else if (flag.from_script) {

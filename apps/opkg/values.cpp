@@ -25,15 +25,17 @@ uint64_t size_value(std::string_view text) {
 }  // namespace
 
 std::string required_path(const Arguments& arguments, std::string_view flag) {
-  if (arguments.value(flag).empty())
+  if (arguments.value(flag).empty()) {
     throw UsageError("", format("--{} {}", flag, arguments.has(flag) ? "is empty" : "is required"));
+  }
   return without_final_slash(arguments.value(flag));
 }
 
 std::string input_path(const Arguments& arguments, std::string_view flag) {
   if (arguments.operands.empty()) return required_path(arguments, flag);
-  if (arguments.has(flag))
+  if (arguments.has(flag)) {
     throw UsageError("", format("name the input once: with --{}, or without", flag));
+  }
   return without_final_slash(arguments.operands.front());
 }
 
@@ -60,8 +62,9 @@ Selection selection_value(const Arguments& arguments) {
                       .read = {.kernel_folder = arguments.value("kernel-binary-path"),
                                .framework_type = arguments.value("framework-type"),
                                .socs = parse_soc_list(arguments.value("compute-unit"))}};
-  if (arguments.has("input-path"))
+  if (arguments.has("input-path")) {
     selection.sources.insert(selection.sources.begin(), required_path(arguments, "input-path"));
+  }
   if (selection.sources.empty()) throw UsageError("", "name the tree or package to read");
   if (const std::string problem = vendor_name_problem(selection.vendor);
       arguments.has("vendor-name") && !problem.empty()) {

@@ -10,8 +10,9 @@ namespace {
 void compile(const std::filesystem::path& source, const std::string& soc,
              const std::filesystem::path& binary) {
   std::stringstream code;
-  if (!(code << std::ifstream(source).rdbuf()))
+  if (!(code << std::ifstream(source).rdbuf())) {
     throw std::runtime_error("cannot read " + source.string());
+  }
   const std::string type = source.stem().string();
   const std::string name = synthetic::kernel_name(type, 0);
   const std::string folder = synthetic::op_folder(type);

@@ -17,8 +17,9 @@ std::filesystem::path output_folder;
 std::vector<std::pair<std::string, ge::OpLibRegister::OpLibInitFunc>> registered;
 
 void write_range(const std::filesystem::path& path, const uint8_t* begin, const uint8_t* end) {
-  if (reinterpret_cast<uintptr_t>(begin) % 64 != 0)
+  if (reinterpret_cast<uintptr_t>(begin) % 64 != 0) {
     throw std::runtime_error(path.string() + " is not aligned");
+  }
   // Older runtimes patch kernels in place. This faults if the kernel is read-only.
   const bool is_kernel =
       end - begin > 19 && begin[0] == 0x7f && begin[18] == 0x29 && begin[19] == 0x10;
@@ -31,8 +32,9 @@ void write_range(const std::filesystem::path& path, const uint8_t* begin, const 
 }
 
 void write_table(const std::filesystem::path& top, const ops::OpInfo& table) {
-  for (const auto& [name, folder, begin, end] : table)
+  for (const auto& [name, folder, begin, end] : table) {
     write_range(top / folder.GetString() / name.GetString(), begin, end);
+  }
 }
 
 void load(const char* path) {
@@ -44,8 +46,9 @@ void load(const char* path) {
     if (init(vendor_path) != 0) throw std::runtime_error("the registry of " + vendor + " failed");
     std::cout << "loaded " << vendor << " into " << vendor_path.GetString() << '\n';
   }
-  if (void* const show = dlsym(library, "standin_show_tables"))
+  if (void* const show = dlsym(library, "standin_show_tables")) {
     reinterpret_cast<void (*)()>(show)();
+  }
 }
 
 }  // namespace
@@ -82,13 +85,15 @@ void standin::take_ge_table(const ops::OpInfo& table) { write_table("ge", table)
 void standin::take_op_tables(const std::map<ge::AscendString, OpResources>& ops) {
   for (const auto& [op, resources] : ops) {
     const auto& [host_functions, by_soc, tuning] = resources;
-    if (host_functions != std::vector<void*>(2) || !tuning.empty())
+    if (host_functions != std::vector<void*>(2) || !tuning.empty()) {
       throw std::runtime_error("a per-op table has the wrong shape");
+    }
     for (const auto& [soc, ranges] : by_soc) {
       const auto folder = std::filesystem::path("tables") / op.GetString() / soc.GetString();
       size_t index = 0;
-      for (const auto& [begin, end] : ranges)
+      for (const auto& [begin, end] : ranges) {
         write_range(folder / std::to_string(index++), begin, end);
+      }
     }
   }
 }

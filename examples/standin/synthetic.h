@@ -161,8 +161,9 @@ inline std::string ops_info_path(const std::string& soc) {
 
 inline void write_file(const std::filesystem::path& path, const std::string& bytes) {
   std::filesystem::create_directories(path.parent_path());
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush))
+  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
     throw std::runtime_error("cannot write " + path.string());
+  }
 }
 
 }  // namespace synthetic

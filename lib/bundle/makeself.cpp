@@ -101,8 +101,9 @@ FileSpan find_installer_payload(const File& file) {
     throw FormatError(
         format("the installer is damaged by newline conversion (LF to CRLF); {}", kNewlineAdvice));
   }
-  if (contains(sizes, " "))
+  if (contains(sizes, " ")) {
     throw FormatError("the installer has several payloads, and opkg reads one");
+  }
   const auto size = parse_number(sizes);
   if (!size) throw FormatError("the installer's filesizes= line is damaged");
 
@@ -113,8 +114,9 @@ FileSpan find_installer_payload(const File& file) {
   const std::string recorded = lower(between(script, "\nSHA=\"", '"'));
   if (!is_given(recorded)) {
     const std::string md5 = lower(between(script, "\nMD5=\"", '"'));
-    if (is_given(md5) && md5 != md5_of(file, payload))
+    if (is_given(md5) && md5 != md5_of(file, payload)) {
       throw FormatError("the installer is damaged: its payload fails its MD5 hash");
+    }
     return payload;
   }
   const std::string actual = sha256_of(file, payload);

@@ -87,8 +87,9 @@ class TarReader {
         spool_(std::make_shared<const File>(File::scratch())),
         spooled_(*spool_) {
     // No filter is enabled, since for some libarchive would start another program.
-    if (!reader_ || archive_read_support_format_tar(reader_.get()) != ARCHIVE_OK)
+    if (!reader_ || archive_read_support_format_tar(reader_.get()) != ARCHIVE_OK) {
       throw std::bad_alloc();
+    }
   }
 
   Scan read() && {
@@ -159,8 +160,9 @@ bool has_tar_magic(Bytes head) { return head.size() > 262 && head.substr(257, 5)
 
 std::string_view foreign_compression(Bytes head) {
   if (head.starts_with("\xfd"
-                       "7zXZ"))
+                       "7zXZ")) {
     return "xz";
+  }
   if (head.starts_with("BZh")) return "bzip2";
   if (head.starts_with("\x28\xb5\x2f\xfd")) return "zstd";
   if (head.starts_with("PK\x03\x04")) return "zip";

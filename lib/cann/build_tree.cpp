@@ -114,8 +114,9 @@ std::string library_folder(const Entry& library) {
 
 void add_host_files(Package& package, const std::string& top) {
   const auto add = [&](std::string_view from, std::string path) {
-    if (is_present(join_path(top, from)))
+    if (is_present(join_path(top, from))) {
       package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
+    }
   };
   add(kDeviceTilingLibrary, std::string(kDeviceTilingLibrary));
   for (std::string_view folder = parent_of(kDeviceTilingLibrary); !folder.empty();
@@ -127,8 +128,9 @@ void add_host_files(Package& package, const std::string& top) {
   add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
   if (const std::string autogen = join_path(top, "autogen"); is_folder(autogen)) {
     for (const std::string& name : list_folder(autogen)) {
-      if (name.starts_with("aclnn_") && name.ends_with(".h"))
+      if (name.starts_with("aclnn_") && name.ends_with(".h")) {
         add("autogen/" + name, "op_api/include/" + name);
+      }
     }
   }
 
@@ -165,8 +167,9 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
   const std::string top = find_top(root, kernel_folder);
 
   Package package{.vendor = vendor_of(top), .kind = SourceKind::build_tree, .source = root};
-  if (!is_confined_path(package.vendor) || contains(package.vendor, "/"))
+  if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) {
     package.vendor = kDefaultVendor;
+  }
   package.watched = {top, kernel_folder};
   add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
   add_host_files(package, top);

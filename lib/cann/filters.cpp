@@ -46,8 +46,9 @@ std::string_view reason_not_embedded(const Entry& entry) {
     return "host code, which is linked and not embedded";
   }
   if (is_within(path, "op_impl/cpu")) return "AICPU files";
-  if (!is_within(path, "op_impl") && !is_within(path, "framework"))
+  if (!is_within(path, "op_impl") && !is_within(path, "framework")) {
     return "not read from a library";
+  }
   const std::string suffix = suffix_of(path);
   const bool is_wanted = locate(path).role == Role::kernel_source
                              ? suffix != ".txt"
@@ -143,8 +144,9 @@ bool is_impl_placeholder(const Entry& entry) {
 void clear_runpaths(Package& package) {
   for (Entry& entry : package.entries) {
     const Role role = locate(entry.path).role;
-    if (role == Role::host_library || role == Role::plugin)
+    if (role == Role::host_library || role == Role::plugin) {
       entry.patch = SharedObject::clear_runpath;
+    }
   }
 }
 

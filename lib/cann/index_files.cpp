@@ -60,8 +60,9 @@ Json summary_header(const Json& support) {
   if (!support["attrs"].is_null()) {
     Json& attributes = params.set("attrs", Json::array());
     for (const auto& [key, attribute] : require(support, "attrs", JsonKind::array).members()) {
-      if (!attribute.is_null())
+      if (!attribute.is_null()) {
         copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
+      }
     }
   }
   Json header = Json::object({{"dynamicRankSupport", true}});
@@ -74,8 +75,9 @@ Json summary_header(const Json& support) {
 Json summary_entry(const Json& kernel, const std::string& stem, int core_type) {
   Json entry = Json::object({{"coreType", core_type}});
   entry.set("simplifiedKey", kernel["supportInfo"]["simplifiedKey"]);
-  if (core_type == 0 && kernel["taskRation"].string() == "tilingKey")
+  if (core_type == 0 && kernel["taskRation"].string() == "tilingKey") {
     entry.set("multiKernelType", 1);
+  }
   entry.set("binPath", stem + std::string(kernel["binFileSuffix"].string()));
   entry.set("jsonPath", stem + ".json");
   return entry;

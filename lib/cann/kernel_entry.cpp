@@ -72,8 +72,9 @@ KernelFile examine_kernel(Bytes bytes) {
         format("not a kernel: {}", impostor.empty() ? "it is neither ELF nor PTX" : impostor));
   }
   const auto header = elf_header(bytes);
-  if (const std::string damage = elf_damage(bytes); !header || !damage.empty())
+  if (const std::string damage = elf_damage(bytes); !header || !damage.empty()) {
     throw FormatError(damage);
+  }
   if (header->machine != kAscendMachine && !platform_of_machine(header->machine)) {
     throw FormatError(
         format("its ELF machine {:#x} is not Ascend, x86_64 or aarch64", header->machine));
@@ -92,8 +93,9 @@ bool KernelFile::can_launch(std::string_view kernel_name) const {
 std::string choose_kernel_name(const KernelFile& kernel, std::string_view name,
                                std::string_view recorded) {
   std::string usual = format("{}_kernel{}", name, kernel.target == KernelTarget::cpu ? "" : "0");
-  if (!recorded.empty() && (kernel.entries.empty() || kernel.can_launch(recorded)))
+  if (!recorded.empty() && (kernel.entries.empty() || kernel.can_launch(recorded))) {
     return std::string(recorded);
+  }
   if (kernel.entries.empty()) return usual;
   for (const std::string& candidate : {usual, format("{}__kernel0", name), std::string(name)}) {
     if (kernel.can_launch(candidate)) return candidate;

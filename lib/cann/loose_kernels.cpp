@@ -29,8 +29,9 @@ bool is_kernel_by_itself(const Entry& file) {
 void add_if_sidecar(const Entry& json, const Entries& files, std::set<std::string>& kept) {
   Strings described;
   for (const char* const suffix : kKernelSuffixes) {
-    if (find_entry(files, with_suffix(json.path, suffix)) != nullptr)
+    if (find_entry(files, with_suffix(json.path, suffix)) != nullptr) {
       described.push_back(with_suffix(json.path, suffix));
+    }
   }
   try {
     const KernelJson kernel = read_kernel_json(read_entry(json));

@@ -58,8 +58,9 @@ KernelList read_op_config(Bytes json) {
   scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.size() < 2 || event.keys[0] != "binList") return;
     if (event.keys.size() == 2) config.items.emplace_back();
-    if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"}))
+    if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"})) {
       config.items.back().json = event.text;
+    }
     take_key(event, 2, config.items.back());
   });
   return config;

@@ -20,8 +20,9 @@ constexpr const char* kCustomPath = "ASCEND_CUSTOM_OPP_PATH";
 Strings vendors_in(const std::string& folder) {
   Strings found;
   for (const std::string& name : subfolders(folder)) {
-    if (!name.starts_with('.') && is_vendor_folder(join_path(folder, name)))
+    if (!name.starts_with('.') && is_vendor_folder(join_path(folder, name))) {
       found.push_back(join_path(folder, name));
+    }
   }
   return found;
 }
@@ -116,8 +117,9 @@ class SearchOrder {
     for (const std::string& name : subfolders(vendors)) {
       const std::string folder = join_path(vendors, name);
       if (name.starts_with('.') || seen_.contains(real_path(folder)) || is_unreadable(folder) ||
-          !is_vendor_folder(folder))
+          !is_vendor_folder(folder)) {
         continue;
+      }
       report_.add(rules::kVendorNotListed, {folder},
                   "this vendor is installed, but config.ini does not list it",
                   format("add {} to load_priority in {}", name, config));
@@ -132,8 +134,9 @@ class SearchOrder {
   }
 
   bool is_unreadable(const std::string& path) {
-    if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES)
+    if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES) {
       return false;
+    }
     report_.add(rules::kFolderUnreadable, {path}, "this user may not read it");
     return true;
   }

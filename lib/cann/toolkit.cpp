@@ -28,8 +28,9 @@ std::optional<SettingsFile> install_record(const std::string& folder) {
   std::ranges::stable_partition(names,
                                 [](const std::string& name) { return contains(name, "toolkit"); });
   for (const std::string& name : names) {
-    if (matches_glob("ascend_*_install.info", lower(name)))
+    if (matches_glob("ascend_*_install.info", lower(name))) {
       return SettingsFile::load(join_path(folder, name));
+    }
   }
   return std::nullopt;
 }
@@ -148,11 +149,12 @@ void add_named(ToolkitSearch& search, const std::string& named, std::string_view
   const std::string home = without_final_slash(absolute_path(named));
   const std::string fix =
       format("correct {}, or leave it out to search the standard places", source);
-  if (!is_folder(home))
+  if (!is_folder(home)) {
     throw Error(
         named,
         format("{} names this, which {}", source, exists(home) ? "is no folder" : "does not exist"),
         fix);
+  }
   search.chosen = read_toolkit(home, format("{} names it", source));
   if (search.chosen) return;
   const std::string root = name_of(home) == "ascend-toolkit" ? folder_of(home) : home;
@@ -192,8 +194,9 @@ ToolkitSearch find_toolkit(const std::string& requested) {
   const auto consider = [&](const std::string& home, std::string reason) {
     try {
       search.looked_in.push_back(home);
-      if (auto toolkit = read_toolkit(home, std::move(reason)))
+      if (auto toolkit = read_toolkit(home, std::move(reason))) {
         add_found(search, std::move(*toolkit));
+      }
     } catch (const Error& error) {
       search.looked_in.back() += format(" ({})", error.cause());
     }

@@ -61,8 +61,9 @@ Entries files_beside_vendors(const std::string& root, const std::vector<Package>
                              const ReadOptions& options) {
   if (!exists(join_path(root, "install.sh"))) return {};
   Strings vendors;
-  for (const Package& package : packages)
+  for (const Package& package : packages) {
     vendors.push_back(join_path(kInstallerVendors, package.vendor));
+  }
   return scan_folder(root, {.ignored = options.ignored, .pruned = vendors}).files;
 }
 
@@ -94,8 +95,9 @@ std::string vendor_named_by_impl(const Entries& entries) {
   for (const Entry& entry : entries) {
     if (locate(entry.path).role != Role::kernel_source) continue;
     const std::string_view folder = first_component(path_below(entry.path, kTbeFolder));
-    if (const std::string_view name = folder.substr(0, folder.rfind('_')); is_word(name))
+    if (const std::string_view name = folder.substr(0, folder.rfind('_')); is_word(name)) {
       return std::string(name);
+    }
   }
   return std::string(kDefaultVendor);
 }
@@ -136,8 +138,9 @@ std::vector<Package> read_vendor_trees(const std::string& root, const ReadOption
     packages.push_back(read_vendor_folder(root, options));
     // A link such as `latest` does not rename the vendor that it leads to.
     Package& package = packages.back();
-    if (entries_in(package.entries, impl_folder(package.vendor)).empty())
+    if (entries_in(package.entries, impl_folder(package.vendor)).empty()) {
       package.vendor = name_of(real_path(root));
+    }
     return packages;
   }
   packages = read_vendors_folder(join_path(root, "vendors"), options);
@@ -148,8 +151,9 @@ std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const st
   std::set<std::string> roots;
   for (const Entry& file : contents.files) {
     // A build tree holds stale copies of its package, which must not pass for it.
-    if (contains(file.path, kOpInfoMarker))
+    if (contains(file.path, kOpInfoMarker)) {
       throw Error(source, "it holds a build tree, and not a package", "unpack it first");
+    }
     if (!roots.empty() && is_within(file.path, *roots.rbegin())) continue;
     if (const auto root = vendor_marked_by(file.path)) roots.insert(*root);
   }

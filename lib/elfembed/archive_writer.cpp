@@ -73,8 +73,9 @@ std::string ArchiveWriter::symbols_of(size_t index) const {
   const std::string& alias = members_[index].alias;
   std::string names = object_for(index).symbol + '\0';
   if (alias.empty()) return names;
-  for (const char* ending : {"_start", "_end", "_size"})
+  for (const char* ending : {"_start", "_end", "_size"}) {
     names.append("_binary_").append(alias).append(ending) += '\0';
+  }
   return names;
 }
 

@@ -73,8 +73,9 @@ std::optional<BuildState> decode_state(Bytes bytes) {
       state.inputs.push_back(
           {in.text(), in.u32() != 0, in.digest(), take_stamp(in), take_stamp(in)});
     }
-    for (uint64_t left = in.u64(); left > 0; --left)
+    for (uint64_t left = in.u64(); left > 0; --left) {
       state.outputs.push_back({in.text(), take_stamp(in)});
+    }
     for (uint64_t left = in.u64(); left > 0; --left) state.findings.push_back(take_finding(in));
     if (in.is_sealed_here()) return state;
   } catch (const FormatError&) {

@@ -93,8 +93,9 @@ JobSummary bundle(BundleOptions options, Report& report) {
                   payload_size += bytes.size();
                   if (self_extracting) hash.update(bytes);
                 });
-  if (self_extracting)
+  if (self_extracting) {
     file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
+  }
 
   JobSummary summary = summarize(package, platform);
   summary.outputs = {options.output};

@@ -57,8 +57,9 @@ void compare_ops(const Package& before, const Package& after, const Strings& dif
   for (const std::string& path : differing_paths) {
     const Location location = locate(path);
     if (!location.op_folder.empty()) touched.insert(location.op_folder);
-    if (location.role == Role::op_config || location.role == Role::kernel_source)
+    if (location.role == Role::op_config || location.role == Role::kernel_source) {
       touched.insert(stem_of(path));
+    }
   }
   const auto is_touched = [&](const Op& op) {
     return std::ranges::any_of(op.other_names,
@@ -99,8 +100,9 @@ void compare(const Package& before, const Package& after, Difference& difference
     }
   }
   for (const Entry& entry : after.entries) {
-    if (find_entry(before.entries, entry.path) == nullptr)
+    if (find_entry(before.entries, entry.path) == nullptr) {
       note(difference.files.added, after, entry);
+    }
   }
   compare_ops(before, after, differing, difference.ops);
 }

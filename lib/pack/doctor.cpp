@@ -63,12 +63,14 @@ class Doctor {
     const Inventory inventory = Inventory::with_declared_ops(package);
     for (const auto& [type, op] : inventory.ops()) {
       InstalledVendor::Op& known = vendor.ops[type];
-      for (const auto& [soc, cell] : op.socs)
+      for (const auto& [soc, cell] : op.socs) {
         (cell.kernels > 0 ? known.socs : known.source_socs).push_back(soc);
+      }
     }
     const auto* asked = options_.op.empty() ? nullptr : inventory.find(options_.op);
-    if (asked == nullptr && options_.op.starts_with(kApiPrefix))
+    if (asked == nullptr && options_.op.starts_with(kApiPrefix)) {
       asked = inventory.find(options_.op.substr(kApiPrefix.size()));
+    }
     if (asked != nullptr) vendor.asked_op = asked->first;
     return vendor;
   }
@@ -92,8 +94,9 @@ class Doctor {
 
   void add_library(const std::string& library) {
     for (const Package& package : open_source(library)) {
-      if (package.kind != SourceKind::library)
+      if (package.kind != SourceKind::library) {
         throw Error(library, "it is no shared library, which --library needs");
+      }
       add(package,
           {library, "library", "a linked library, which comes before all installed vendors"});
       report_errors_of(package);
@@ -107,8 +110,9 @@ class Doctor {
     InstalledVendor& vendor = add(package, place);
     check_library_path(place.path);
     if (!result_.toolkit ||
-        is_compiler_accepted(vendor.compiler_version, result_.toolkit->accepted_compilers))
+        is_compiler_accepted(vendor.compiler_version, result_.toolkit->accepted_compilers)) {
       return;
+    }
     vendor.skipped_because = format("it was built by compiler {}, and the toolkit accepts {}",
                                     vendor.compiler_version, result_.toolkit->accepted_compilers);
     report_.add(rules::kCompilerUnsupported, {join_path(place.path, kVersionFile)},
@@ -146,8 +150,9 @@ class Doctor {
       for (const auto& [type, op] : vendor.ops) {
         for (const std::string& soc : op.socs) {
           if (chip.starts_with(soc) && soc.size() > best.size() &&
-              std::ranges::all_of(chip.substr(soc.size()), is_digit))
+              std::ranges::all_of(chip.substr(soc.size()), is_digit)) {
             best = soc;
+          }
         }
       }
     }
@@ -159,8 +164,9 @@ class Doctor {
     for (const InstalledVendor& vendor : result_.vendors) {
       for (const auto& [type, op] : vendor.ops) {
         if (vendor.skipped_because.empty() && covers(op, result_.soc) &&
-            vendor.place.via != kBuiltIn)
+            vendor.place.via != kBuiltIn) {
           owners[type].push_back(&vendor);
+        }
       }
     }
     for (const auto& [type, vendors] : owners) {
@@ -194,8 +200,9 @@ class Doctor {
     const std::string guess = result_.providers.empty() ? closest_word(options_.op, known) : "";
     std::string fix = guess.empty() ? "" : format("did you mean {}?", guess);
     if (!result_.providers.empty()) fix = "build it for this SoC and this toolkit";
-    if (fix.empty() && report_.error_count() > 0)
+    if (fix.empty() && report_.error_count() > 0) {
       fix = "fix the other errors first; if it is still not found, install its package";
+    }
     report_.add(rules::kOpNotFound, {options_.op},
                 format("no vendor that the runtime uses has this op{}",
                        result_.soc.empty() ? "" : " for " + result_.soc),

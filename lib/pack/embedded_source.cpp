@@ -69,9 +69,10 @@ std::string find_cann_table(const std::string& archive) {
 Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
   const std::string table = find_cann_table(file->name());
   const auto rows = parsing(table, [&] { return parse_cann_table(read_file(table)); });
-  if (rows.empty())
+  if (rows.empty()) {
     throw Error(file->name(),
                 format("it has no opkg manifest, and {} lists no file of CANN's", table));
+  }
 
   Package package{.vendor = std::string(first_component(rows.front().path)),
                   .kind = SourceKind::cann_archive,
@@ -79,8 +80,9 @@ Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
                   .platform = platform_of_machine(content.machine),
                   .watched = {table}};
   for (const CannTableRow& row : rows) {
-    if (!is_within(row.path, package.vendor))
+    if (!is_within(row.path, package.vendor)) {
       throw Error(table, format("{} belongs to a second vendor", row.path));
+    }
     const auto start = content.symbols.find(row.start_symbol);
     const auto end = content.symbols.find(row.end_symbol);
     const bool is_there = start != content.symbols.end() && end != content.symbols.end() &&
@@ -90,8 +92,9 @@ Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
                  : Extent();
     package.entries.push_back(embedded_entry(
         file, package.vendor, std::string(path_below(row.path, package.vendor)), extent));
-    if (!is_there)
+    if (!is_there) {
       package.entries.back().problem = format("the archive has no symbol {}", row.start_symbol);
+    }
   }
   settle_within_limits(package, *file);
   return package;
@@ -125,8 +128,9 @@ std::vector<Package> open_archive(const SharedFile& file) {
     throw Error(file->name(), "it holds the per-op tables' kernels, and no package",
                 "name libopregistry.a instead");
   }
-  if (content.symbols.empty())
+  if (content.symbols.empty()) {
     throw Error(file->name(), "it is an archive, but holds no operator package");
+  }
   packages.push_back(cann_package(file, content));
   return packages;
 }
@@ -136,8 +140,9 @@ std::vector<Package> open_library(const SharedFile& file) {
   std::vector<Package> packages = registry_packages(file, content, SourceKind::library);
   for (const auto& [path, extent] : content.table_files) {
     Entry copy = embedded_entry(file, "", join_path(kKernelFolder, path), extent);
-    if (Package* const owner = owner_of(copy, packages))
+    if (Package* const owner = owner_of(copy, packages)) {
       owner->table_files.push_back(std::move(copy));
+    }
   }
   return packages;
 }

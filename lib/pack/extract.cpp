@@ -19,8 +19,9 @@ namespace {
 void require_replaceable(const std::string& target, const Package& package) {
   constexpr std::string_view kFix = "extract into another folder";
   if (!exists(target)) return;
-  if (is_link(target) || !is_folder(target))
+  if (is_link(target) || !is_folder(target)) {
     throw Error(target, "it exists, and is a file or a link", kFix);
+  }
   if (is_within(real_path(package.source), real_path(target))) {
     throw Error(target, "it holds the input, and extracting would replace it", kFix);
   }
@@ -65,8 +66,9 @@ ExtractSummary extract(const std::vector<Package>& packages, const std::string& 
   ExtractSummary summary;
   for (const Package& package : packages) {
     const std::string target = join_path(folder, package.vendor);
-    if (has(summary.folders, target))
+    if (has(summary.folders, target)) {
       throw Error(package.source, format("it holds two packages of the vendor {}", package.vendor));
+    }
     require_replaceable(target, package);
     summary.removed += count_others(target, package);
     const TreeWriter writer(outputs.tree(target, folder), target, package.entries);
@@ -107,8 +109,9 @@ ExtractSummary extract_section(const std::vector<Package>& packages, const std::
         });
     summary.folders.push_back(target);
   }
-  if (summary.files == 0)
+  if (summary.files == 0) {
     throw Error(packages.front().source, "it has no kernel to take a section from");
+  }
   outputs.commit();
   summary.bytes = bytes;
   return summary;

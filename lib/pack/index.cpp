@@ -82,8 +82,9 @@ class SocIndexer {
       if (name_of(leftover).starts_with(kTemporaryPrefix)) remove_tree(leftover);
     }
     for (const Entry& folder : scan.empty_folders) {
-      if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable)
+      if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable) {
         continue;
+      }
       report_.add(
           options_.skip_empty_ops ? rules::kOpFolderEmpty
                                   : rules::with_severity(rules::kOpFolderEmpty, Severity::fatal),
@@ -175,8 +176,9 @@ class SocIndexer {
       const std::string own_folder = join_path(options_.soc, stem_of(name));
       try {
         const KernelList config = read_op_config(read_file(path));
-        if (!config.items.empty() && is_within(config.items.front().json, own_folder))
+        if (!config.items.empty() && is_within(config.items.front().json, own_folder)) {
           outputs_.remove(path);
+        }
       } catch (const FormatError&) {
         continue;  // Not a config that indexing wrote.
       }

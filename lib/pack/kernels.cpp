@@ -27,8 +27,9 @@ std::vector<FileId> own_files(const KernelsOptions& options) {
   const auto is_output = [](const std::string& name) {
     return name.starts_with('.') || name.ends_with(kHeaderEnding) || name.ends_with(".a");
   };
-  if (std::ranges::all_of(list_folder(options.output_folder), is_output))
+  if (std::ranges::all_of(list_folder(options.output_folder), is_output)) {
     paths.push_back(options.output_folder);
+  }
   return ids_of(paths);
 }
 
@@ -113,8 +114,9 @@ Strings write_headers(const OpTables& tables, const Manifest& manifest, const En
     std::vector<SocRows> rows;
     for (const auto& [soc, entries] : socs) {
       rows.push_back({.soc = soc});
-      for (const Entry* entry : entries)
+      for (const Entry* entry : entries) {
         rows.back().rows.push_back(table_row(manifest.files.at(entry - first_file)));
+      }
     }
     paths[index] = join_path(folder, type + std::string(kHeaderEnding));
     outputs.text(paths[index], op_header(type, rows));
@@ -126,8 +128,10 @@ void remove_other_headers(const std::string& folder, const Strings& kept, Output
   const std::set<std::string_view> wanted(kept.begin(), kept.end());
   for (const std::string& name : list_folder(folder)) {
     const std::string path = join_path(folder, name);
-    if (!name.ends_with(kHeaderEnding) || name == "ge_table_op_resource.h" || wanted.contains(path))
+    if (!name.ends_with(kHeaderEnding) || name == "ge_table_op_resource.h" ||
+        wanted.contains(path)) {
       continue;
+    }
     if (is_file(path) && is_generated(File::open(path).read_at(0, 256))) outputs.remove(path);
   }
 }
@@ -158,8 +162,9 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
       checker.check(file);
       const Digest digest = digest_of(file.bytes);
       rebuild.note_read(file, digest);
-      if (is_within(file.entry.path, kKernelFolder))
+      if (is_within(file.entry.path, kKernelFolder)) {
         archive.add(file.worker, &file.entry - packed.data(), file.bytes, digest);
+      }
     });
     OpTables tables;
     run_both([&] { checker.finish(); },

@@ -16,8 +16,9 @@ namespace {
 Json load_object(const std::string& path) {
   if (!exists(path)) return Json::object();
   Json json = parsing(path, [&] { return Json::parse(read_entry(disk_entry(path, ""))); });
-  if (json.kind() != JsonKind::object)
+  if (json.kind() != JsonKind::object) {
     throw Error(path, "it is JSON, but not an object", "move it away");
+  }
   return json;
 }
 
@@ -80,8 +81,9 @@ void describe_cuda(Bytes bytes, const MetaOptions& options, Json& sidecar) {
 
 // A CPU kernel is an object and the library linked from it. Either may be named, or be alone.
 void describe_cpu(const std::string& path, const MetaOptions& options, Json& sidecar) {
-  if (!is_one_of(suffix_of(path), {".o", ".so"}))
+  if (!is_one_of(suffix_of(path), {".o", ".so"})) {
     throw Error(path, "a CPU kernel's name must end in .o or .so");
+  }
   set_or_default(sidecar, "threadNumber", options.threads, "null");
   for (const auto& [key, suffix] : {std::pair("objSha256", ".o"), std::pair("sha256", ".so")}) {
     const std::string file = with_suffix(path, suffix);
@@ -111,8 +113,9 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
   const KernelFile kernel = parsing(path, [&] { return examine_kernel(bytes); });
   refuse_foreign_flags(path, kernel.target, options);
   Sidecar result{path, with_suffix(path, ".json"), kernel.target, options.kernel_name};
-  if (result.path == path)
+  if (result.path == path) {
     throw Error(path, "its sidecar would replace it", "give the kernel its usual suffix");
+  }
 
   Json sidecar = load_object(result.path);
   if (result.kernel_name.empty()) {
@@ -156,11 +159,13 @@ std::vector<Sidecar> write_sidecars(const MetaOptions& options, Report& report) 
   constexpr size_t kMostLocks = 64;
   folders.resize(std::min(folders.size(), kMostLocks));
   Outputs outputs(folders, Outputs::Flush::yes);
-  for (size_t index = 0; index < sidecars.size(); ++index)
+  for (size_t index = 0; index < sidecars.size(); ++index) {
     outputs.text(real_path(sidecars[index].path), texts[index]);
+  }
   const Strings changed = outputs.commit();
-  for (Sidecar& sidecar : sidecars)
+  for (Sidecar& sidecar : sidecars) {
     sidecar.changed = std::ranges::binary_search(changed, real_path(sidecar.path));
+  }
   return sidecars;
 }
 

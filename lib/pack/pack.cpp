@@ -125,14 +125,16 @@ JobSummary pack(PackOptions options, Report& report) {
       },
       [&] {
         summary = summarize(package, platform);
-        if (outputs)
+        if (outputs) {
           rebuild.emplace(paths.state, settings_of(options, paths, package, platform), package);
+        }
       });
   summary.outputs = paths.products();
   if (staged) summary.outputs.push_back(staged_path);
   if (!outputs || !rebuild) {
-    for (const std::string& folder : folders_to_lock(options, staged_path))
+    for (const std::string& folder : folders_to_lock(options, staged_path)) {
       FolderLock::require_possible(folder);
+    }
     read_and_check(package, platform, options.check, report, [](const Visit&) {}, [] {});
     return summary;
   }

@@ -121,8 +121,9 @@ void Rebuild::compare_inputs() {
                   .wanted = [&](size_t index) { return doubtful[index] != nullptr; },
                   .on_unreadable = [](const Entry&, const std::string&) {}};
   for_each_file(entries_, pass, [&](const Visit& file) {
-    if (digest_of(file.bytes) == doubtful[file.index]->digest)
+    if (digest_of(file.bytes) == doubtful[file.index]->digest) {
       unchanged_[file.index] = doubtful[file.index];
+    }
   });
   for (size_t index = 0; index < entries_.size(); ++index) {
     if (unchanged_[index] != nullptr) {

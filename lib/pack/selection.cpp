@@ -113,8 +113,9 @@ Strings ordered_sources(const Selection& selection) {
   Strings sources = selection.sources;
   if (selection.host_from.empty()) return sources;
   const auto host = std::ranges::find(sources, real_path(selection.host_from), real_path);
-  if (host == sources.end())
+  if (host == sources.end()) {
     throw UsageError(selection.host_from, "--host-from must name one of the sources");
+  }
   std::rotate(sources.begin(), host, host + 1);
   return sources;
 }

@@ -57,8 +57,9 @@ std::vector<Package> open_file(const std::string& path) {
   const auto file = std::make_shared<const File>(File::open(path));
   const std::string head = file->read_at(0, 512);
   if (without_bom(head).starts_with("#!")) {
-    if (!head.starts_with("#!"))
+    if (!head.starts_with("#!")) {
       throw FormatError("the installer is damaged: an editor saved it with a BOM");
+    }
     return open_tar(*file, find_installer_payload(*file), SourceKind::installer);
   }
   if (has_gzip_magic(head) || has_tar_magic(head) || !foreign_compression(head).empty()) {

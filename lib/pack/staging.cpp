@@ -16,8 +16,9 @@ constexpr std::string_view kOtherBase = "give -c a folder of its own";
 StagedTree::StagedTree(std::string folder, const Package& package)
     : folder_(std::move(folder)), entries_(package.entries) {
   if (!exists(folder_)) return;
-  if (!is_folder(folder_))
+  if (!is_folder(folder_)) {
     throw Error(folder_, "cannot stage here: it is not a folder", kOtherBase);
+  }
   if (is_within(real_path(package.source), real_path(folder_))) {
     throw Error(folder_, format("cannot stage here: it holds the input {}", package.source),
                 kOtherBase);
@@ -28,12 +29,15 @@ StagedTree::StagedTree(std::string folder, const Package& package)
   present_ = scan_folder(folder_, {.as_input = false});
   for (const Entry& file : present_.files) {
     // An operator project has a framework/ too, with its plugins' sources.
-    if (matches_glob("framework/*_plugin", file.path) && find_entry(entries_, file.path) == nullptr)
+    if (matches_glob("framework/*_plugin", file.path) &&
+        find_entry(entries_, file.path) == nullptr) {
       refuse_foreign(file.path);
+    }
     // CANN's script copies whole folders to these two places, so anything there may be its work.
     if (is_within(file.path, kTbeFolder) || is_within(file.path, "framework") ||
-        is_litter(file.path))
+        is_litter(file.path)) {
       continue;
+    }
     if (!reason_not_embedded(file).empty()) refuse_foreign(file.path);
   }
   refuse_inputs();
@@ -73,8 +77,9 @@ void StagedTree::mark_stale(std::string_view path) {
 
 void StagedTree::compare(Rebuild& rebuild) {
   const auto differs = [&](std::string_view path, std::string_view how) {
-    if (!rebuild.is_needed())
+    if (!rebuild.is_needed()) {
       rebuild.require(format("the staged {} {}", join_path(folder_, path), how));
+    }
     if (stale_folder_ != "") mark_stale(path);
   };
   for (const Entry& folder : present_.empty_folders) differs(folder.path, "is an empty folder");
@@ -100,8 +105,9 @@ void StagedTree::compare(Rebuild& rebuild) {
       doubtful[at - 1] = index;
     }
   }
-  for (const Entry& extra : std::span(present_.files).subspan(at))
+  for (const Entry& extra : std::span(present_.files).subspan(at)) {
     differs(extra.path, "does not belong there");
+  }
 
   const Pass pass{.step = "comparing",
                   .wanted = [&](size_t index) { return doubtful[index].has_value(); },

@@ -53,8 +53,9 @@ void fuzz_source(Bytes input) {
   for (const Package& package : open_source(format("/proc/self/fd/{}", file.descriptor()))) {
     require(package.vendor.empty() ||
             (is_confined_path(package.vendor) && !contains(package.vendor, "/")));
-    for (const Entry& entry : package.entries)
+    for (const Entry& entry : package.entries) {
       require(is_confined_path(entry.path) && !entry.link_target.starts_with('/'));
+    }
     Report report(Report::Purpose::gate);
     check_package(package, {.sha256 = true}, report);
   }
@@ -81,8 +82,9 @@ void fuzz_kernel(Bytes input) {
 }
 
 void fuzz_manifest(Bytes input) {
-  for (const ManifestFile& file : decode_manifest(sealed(input)).files)
+  for (const ManifestFile& file : decode_manifest(sealed(input)).files) {
     require(is_confined_path(file.path));
+  }
 }
 
 void fuzz_state(Bytes input) {

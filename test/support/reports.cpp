@@ -29,8 +29,9 @@ std::string JsonReport::operator[](const std::string& pointer) const {
 Strings JsonReport::each(const std::string& pointer, const std::string& key) const {
   const json document = json::parse(text_);
   Strings values;
-  for (const json& item : document.at(json::json_pointer(pointer)))
+  for (const json& item : document.at(json::json_pointer(pointer))) {
     values.push_back(shown(item.at(key)));
+  }
   return values;
 }
 

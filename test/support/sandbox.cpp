@@ -113,8 +113,9 @@ void require_same(const Files& actual, const Files& expected) {
   Strings differences;
   for (const auto& [name, content] : expected) {
     if (!actual.contains(name)) differences.push_back("missing " + name);
-    if (actual.contains(name) && actual.at(name) != content)
+    if (actual.contains(name) && actual.at(name) != content) {
       differences.push_back("different " + name);
+    }
   }
   for (const auto& [name, content] : actual) {
     if (!expected.contains(name)) differences.push_back("unexpected " + name);

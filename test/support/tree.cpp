@@ -95,8 +95,9 @@ void Tree::write_lists(const std::string& soc) {
     summaries.push_back(
         format(R"("{}": {{"binaryList": [{}]}})", type, opkg::join(binaries, ", ")));
   }
-  if (!summaries.empty())
+  if (!summaries.empty()) {
     put_config("binary_info_config.json", "{" + opkg::join(summaries, ", ") + "}");
+  }
   put(format("{}/op_kernel/tbe/op_info_cfg/ai_core/{}", root_, synthetic::ops_info_path(soc)),
       format("{}/config/{}", kTbe, synthetic::ops_info_path(soc)), synthetic::ops_info_json(types));
 }
@@ -105,8 +106,9 @@ Tree& Tree::host(const std::string& cpu) {
   box_.write(root_ + "/version.info", "custom_opp_compiler_version=7.7.0.1.238\n");
   box_.write(root_ + "/autogen/op_proto.h", "// prototypes\n");
   for (const auto& [soc, ops] : kernel_counts_) {
-    for (const auto& [type, count] : ops)
+    for (const auto& [type, count] : ops) {
       box_.write(format("{}/autogen/aclnn_{}.h", root_, synthetic::op_folder(type)), "// API\n");
+    }
   }
   box_.ok(
       format("cd {} && mkdir -p op_host && ln -sf lib/linux/{}/libcust_opmaster_rt2.0.so "

@@ -11,8 +11,9 @@ void add(std::string_view noun, const Changes& changes, Outcome& outcome) {
        {std::pair("added", &changes.added), std::pair("removed", &changes.removed),
         std::pair("changed", &changes.changed)}) {
     json.set(verb, Json::array_of(*names));
-    for (const std::string& name : *names)
+    for (const std::string& name : *names) {
       outcome.lines.push_back(format("{} {} {}", verb, noun, name));
+    }
   }
 }
 
@@ -26,8 +27,9 @@ Outcome run(const Arguments& arguments, Report&) {
   add("vendor", difference.vendors, outcome);
   add("op", difference.ops, outcome);
   add("file", difference.files, outcome);
-  if (difference.is_same())
+  if (difference.is_same()) {
     outcome.lines.push_back(format("the same: {}", counted(difference.compared, "file")));
+  }
   return outcome;
 }
 

@@ -83,8 +83,9 @@ Outcome run(const Arguments& arguments, Report& report) {
                               .soc = lower(arguments.value("soc")),
                               .toolkit = arguments.value("toolkit"),
                               .libraries = arguments.values("library")};
-  if (arguments.has("soc") && !is_word(options.soc))
+  if (arguments.has("soc") && !is_word(options.soc)) {
     throw UsageError("", format("--soc takes one SoC, not \"{}\"", options.soc));
+  }
   const Diagnosis diagnosis = diagnose(options, report);
   Outcome outcome{.json = Json::object({{"op", Json::text_or_null(options.op)}})};
   add_providers(diagnosis, outcome);
@@ -97,8 +98,9 @@ Outcome run(const Arguments& arguments, Report& report) {
                            : Json());
   outcome.lines.push_back(toolkit ? format("toolkit: {} ({})", toolkit->home, toolkit->version)
                                   : "toolkit: none found");
-  if (!toolkit || toolkit->accepted_compilers.empty())
+  if (!toolkit || toolkit->accepted_compilers.empty()) {
     outcome.lines.back() += "; compiler versions are not checked";
+  }
   outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
                                  counted(report.warning_count(), "warning")));
   return outcome;

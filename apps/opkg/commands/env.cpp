@@ -34,8 +34,9 @@ Strings description(const ToolkitSearch& search) {
                                {"compiler", or_unknown(toolkit.compiler_version)},
                                {"CPU", or_unknown(toolkit.platform)},
                                {"chosen because", toolkit.reason}};
-  for (const Toolkit& other : search.others)
+  for (const Toolkit& other : search.others) {
     rows.push_back({"also found", format("{} ({})", other.home, or_unknown(other.version))});
+  }
   return aligned(rows, "");
 }
 
@@ -50,9 +51,10 @@ Json json_of(const ToolkitSearch& search) {
                             {"libs", Json::array_of(link_flags(search.chosen))},
                             {"looked_in", Json::array_of(search.looked_in)}});
   Json& others = json.set("others", Json::array());
-  for (const Toolkit& other : search.others)
+  for (const Toolkit& other : search.others) {
     others.push(
         Json::object({{"home", other.home}, {"version", Json::text_or_null(other.version)}}));
+  }
   return json;
 }
 

@@ -23,9 +23,10 @@ Outcome run(const Arguments& arguments, Report&) {
                                         {"files", summary.files},
                                         {"bytes", summary.bytes},
                                         {"removed", summary.removed}})};
-  if (summary.removed > 0)
+  if (summary.removed > 0) {
     outcome.lines.push_back(
         format("removed {} of the earlier copy", counted(summary.removed, "file")));
+  }
   return outcome;
 }
 

@@ -24,8 +24,9 @@ Outcome run(const Arguments& arguments, Report& report) {
                        .range = range_value(arguments),
                        .write_summaries = !arguments.has("skip-binary-info-config"),
                        .skip_empty_ops = !arguments.value("skip-error").empty()};
-  if (!is_word(options.soc))
+  if (!is_word(options.soc)) {
     throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
+  }
   if (options.output_folder.empty()) options.output_folder = options.folder;
   const std::string output = real_path(options.output_folder);
   options.owns_output_folder =

@@ -58,8 +58,9 @@ Json json_of(const PackageListing& listing, bool with_files) {
   Json& ops = json.set("ops", Json::array());
   for (const auto& [type, op] : listing.inventory.ops()) {
     Json& socs = ops.push(Json::object({{"name", type}})).set("socs", Json::object());
-    for (const auto& [soc, cell] : op.socs)
+    for (const auto& [soc, cell] : op.socs) {
       socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
+    }
   }
   if (!with_files) return json;
   Json& entries = json.set("entries", Json::array());

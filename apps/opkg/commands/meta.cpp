@@ -16,11 +16,13 @@ std::optional<MetaOptions::Sizes> sizes_value(const Arguments& arguments, std::s
   if (!arguments.has(flag)) return std::nullopt;
   const std::string text = arguments.value(flag);
   const auto parts = split(text, ",x");
-  if (parts.empty() || parts.size() > 3)
+  if (parts.empty() || parts.size() > 3) {
     throw UsageError("", format("--{} takes X, X,Y or X,Y,Z, not \"{}\"", flag, text));
+  }
   MetaOptions::Sizes sizes = {1, 1, 1};
-  for (size_t axis = 0; axis < parts.size(); ++axis)
+  for (size_t axis = 0; axis < parts.size(); ++axis) {
     sizes[axis] = number_in(parts[axis], flag, 1, INT32_MAX);
+  }
   return sizes;
 }
 
@@ -29,20 +31,25 @@ MetaOptions options_of(const Arguments& arguments) {
                       .kernel_name = arguments.value("kernel-name"),
                       .grid = sizes_value(arguments, "grid"),
                       .block = sizes_value(arguments, "block")};
-  if (arguments.has("kernel-name") && options.kernel_name.empty())
+  if (arguments.has("kernel-name") && options.kernel_name.empty()) {
     throw UsageError("", "--kernel-name is empty");
-  if (arguments.has("block-dim"))
+  }
+  if (arguments.has("block-dim")) {
     options.block_dim = size_or_dynamic(arguments.value("block-dim"), "block-dim", 1, 65535);
+  }
   if (arguments.has("magic")) options.magic = arguments.value("magic");
-  if (options.magic && !is_word(*options.magic))
+  if (options.magic && !is_word(*options.magic)) {
     throw UsageError("", "--magic takes a name such as RT_DEV_BINARY_MAGIC_ELF_AIVEC");
-  if (arguments.has("threads"))
+  }
+  if (arguments.has("threads")) {
     options.threads = number_in(arguments.value("threads"), "threads", 1, 65535);
+  }
   if (!arguments.has("workspace")) return options;
   std::vector<int64_t>& sizes = options.workspace.emplace();
   for (const std::string& list : arguments.values("workspace")) {
-    for (const std::string_view size : split(list, ","))
+    for (const std::string_view size : split(list, ",")) {
       sizes.push_back(size_or_dynamic(size, "workspace", 0, INT64_MAX));
+    }
   }
   return options;
 }

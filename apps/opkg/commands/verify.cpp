@@ -23,8 +23,9 @@ std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arg
       throw UsageError("", format("--allow: there is no finding \"{}\"", id),
                        guess.empty() ? "" : format("did you mean {}?", guess));
     }
-    if (colon + 1 == text.size())
+    if (colon + 1 == text.size()) {
       throw UsageError("", format("--allow {} has an empty glob", text));
+    }
     allowed.emplace_back(id, colon == std::string::npos ? "" : text.substr(colon + 1));
   }
   return allowed;
