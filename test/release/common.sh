@@ -12,5 +12,6 @@ main_job() {
   grep "^opkg_DIR:PATH=$1/" example/CMakeCache.txt
   cmake --build example
   example/loader loaded example/libcust_opapi.so
-  "$1/bin/opkg" diff example loaded/example
+  "$1/bin/opkg" bundle example -n example -o example.run
+  "$1/bin/opkg" diff example.run loaded/example
 }
