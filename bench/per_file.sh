@@ -8,7 +8,8 @@ cp -r "$1" "$2/staged"
 cd "$2"
 if [ "$(uname -m)" = aarch64 ]; then target=elf64-littleaarch64; else target=elf64-x86-64; fi
 count=0
-find staged -type f | while IFS= read -r file; do
+# objcopy refuses an empty file.
+find staged -type f -size +0 | while IFS= read -r file; do
   count=$((count + 1))
   objcopy -I binary -O $target "$file" objects/$count.o
 done
