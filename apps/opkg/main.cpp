@@ -58,7 +58,7 @@ Result attempt(const std::function<Outcome()>& job, const Report& report) {
   }
 }
 
-void print_json(const Command& command, Result& result, const Report& report) {
+void print_json(const Command& command, const Result& result, const Report& report) {
   Json document = Json::object({{"schema_version", kJsonSchemaVersion},
                                 {"command", command.name},
                                 {"ok", result.exit_code == kDone}});
@@ -80,13 +80,10 @@ void print_text(const Command& command, const Arguments& arguments, const Result
   const bool quiet = arguments.has("quiet");
   Detail detail = arguments.has("verbose") ? Detail::all : Detail::usual;
   if (quiet && !arguments.has("strict")) detail = Detail::errors_only;
-  const auto findings = [&] {
-    print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error,
-                   detail);
-  };
   // An answer comes before its findings; a summary sums them up.
   if (command.output == Command::Output::answer) print_lines(result.outcome.lines);
-  findings();
+  print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error,
+                 detail);
   if (command.output == Command::Output::summary && !quiet) print_lines(result.outcome.lines);
 }
 

@@ -33,6 +33,14 @@ std::vector<std::string_view> ptx_words(std::string_view text) {
   return words;
 }
 
+Strings ptx_entries(const std::vector<std::string_view>& words) {
+  Strings entries;
+  for (size_t at = 0; at + 1 < words.size(); ++at) {
+    if (words[at] == ".entry" && !has(entries, words[at + 1])) entries.emplace_back(words[at + 1]);
+  }
+  return entries;
+}
+
 // Ascend C compiles one function per tiling key and core, and the runtime adds these endings to
 // the kernelName itself.
 std::string_view without_variant(std::string_view function) {
@@ -52,20 +60,11 @@ std::string_view target_name(KernelTarget target) {
   return target == KernelTarget::cuda ? "cuda" : "cpu";
 }
 
-Strings ptx_entries(std::string_view text) {
-  const std::vector<std::string_view> words = ptx_words(text);
-  Strings entries;
-  for (size_t at = 0; at + 1 < words.size(); ++at) {
-    if (words[at] == ".entry" && !has(entries, words[at + 1])) entries.emplace_back(words[at + 1]);
-  }
-  return entries;
-}
-
 KernelFile examine_kernel(Bytes bytes) {
   if (!has_elf_magic(bytes)) {
     const auto words = ptx_words(bytes);
     if (has(words, ".entry") || (has(words, ".version") && has(words, ".target"))) {
-      return {KernelTarget::cuda, ptx_entries(bytes)};
+      return {KernelTarget::cuda, ptx_entries(words)};
     }
     const std::string impostor = impostor_description(bytes);
     throw FormatError(

@@ -21,9 +21,6 @@ struct KernelFile {
 // Tells the target by content. Raises a FormatError for anything but a whole kernel.
 KernelFile examine_kernel(Bytes bytes);
 
-// The `.entry` names of a PTX text.
-Strings ptx_entries(std::string_view text);
-
 // The kernelName for a file called `name`. `recorded` is the one in an existing sidecar, or
 // empty. Raises a FormatError if the entries leave it open.
 std::string choose_kernel_name(const KernelFile& kernel, std::string_view name,

@@ -51,8 +51,10 @@ std::optional<ElfHeader> elf_header(Bytes bytes) {
 }
 
 std::string elf_damage(Bytes bytes) {
-  std::string cut_short = format("it is cut short at {}", counted(bytes.size(), "byte"));
-  if (!elf_header(bytes)) return cut_short;
+  const auto cut_short = [&] {
+    return format("it is cut short at {}", counted(bytes.size(), "byte"));
+  };
+  if (!elf_header(bytes)) return cut_short();
   const auto fits = [&](uint64_t offset, uint64_t size) {
     return offset <= bytes.size() && size <= bytes.size() - offset;
   };
@@ -61,15 +63,15 @@ std::string elf_damage(Bytes bytes) {
     const auto& header = file.getHeader();
     if (!fits(header.e_shoff, uint64_t{header.e_shnum} * header.e_shentsize) ||
         !fits(header.e_phoff, uint64_t{header.e_phnum} * header.e_phentsize)) {
-      return cut_short;
+      return cut_short();
     }
     for (const auto& section : take(file.sections())) {
       const bool has_content =
           section.sh_type != elf::SHT_NOBITS && section.sh_type != elf::SHT_NULL;
-      if (has_content && !fits(section.sh_offset, section.sh_size)) return cut_short;
+      if (has_content && !fits(section.sh_offset, section.sh_size)) return cut_short();
     }
     for (const auto& segment : take(file.program_headers())) {
-      if (segment.p_filesz != 0 && !fits(segment.p_offset, segment.p_filesz)) return cut_short;
+      if (segment.p_filesz != 0 && !fits(segment.p_offset, segment.p_filesz)) return cut_short();
     }
   } catch (const FormatError& error) {
     return format("it is damaged: {}", error.what());

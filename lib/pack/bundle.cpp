@@ -5,7 +5,6 @@
 #include "cann/checker.h"
 #include "cann/filters.h"
 #include "cann/inventory.h"
-#include "codegen/template.h"
 #include "core/error.h"
 #include "core/path.h"
 #include "core/progress.h"
@@ -21,21 +20,14 @@ bool is_self_extracting(const std::string& output) {
   throw UsageError(output, "the output's name must end in .run, .tar.gz or .tgz");
 }
 
-// One that an earlier opkg wrote is replaced, so that it names the right CPU and gets any fix.
-bool has_own_script(const Package& package) {
-  const Entry* const script = find_entry(package.installer_files, "install.sh");
-  return script != nullptr && !is_generated(read_entry(*script));
-}
-
 Entries files_beside_packages(const Package& package, const InstallerScripts& scripts,
                               bool own_script) {
-  Entries files = own_script ? Entries() : scripts.payload_files();
+  const Entries generated = own_script ? Entries() : scripts.payload_files();
+  Entries files = generated;
   for (const Entry& file : package.installer_files) {
-    if (!is_litter(file.path) && find_entry(files, file.path) == nullptr) {
-      files.push_back(file);
-      sort_by_path(files);
-    }
+    if (!is_litter(file.path) && find_entry(generated, file.path) == nullptr) files.push_back(file);
   }
+  sort_by_path(files);
   return files;
 }
 
@@ -80,7 +72,7 @@ JobSummary bundle(BundleOptions options, Report& report) {
 
   const std::optional<Platform> platform = host_platform(package);
   const InstallerScripts scripts(package.vendor, platform);
-  const bool own_script = has_own_script(package);
+  const bool own_script = own_install_script(package) != nullptr;
   Outputs outputs({folder_of(options.output)}, Outputs::Flush::yes);
   const File& file = outputs.file(options.output, self_extracting);
 

@@ -8,13 +8,22 @@
 #include "core/path.h"
 
 namespace opkg {
+namespace {
+
+// The names come first, because resolving a path asks the disk.
+bool is_same_path(const std::string& first, const std::string& second) {
+  return name_of(first) == name_of(second) && real_path(first) == real_path(second);
+}
+
+}  // namespace
 
 Platform choose_platform(std::optional<Platform> requested, const Package& package,
                          Report& report) {
   constexpr const char* kArmOnlySoc = "ascend610lite";
   const Platform platform = requested.value_or(kHostPlatform);
+  if (platform == Platform::aarch64) return platform;
   const std::set<std::string> socs = socs_of(package.entries);
-  if (platform == Platform::aarch64 || !socs.contains(kArmOnlySoc)) return platform;
+  if (!socs.contains(kArmOnlySoc)) return platform;
   if (socs.size() > 1) {
     throw Error(package.source,
                 format("{} needs an aarch64 archive, but the other SoCs are packed for x86_64",
@@ -53,9 +62,7 @@ std::vector<FileId> ids_of(const Strings& paths) {
 void refuse_overwriting_input(const std::string& output, const Package& package) {
   const auto stamp = find_stamp(output);
   if (!stamp) return;
-  const auto is_output = [&](const std::string& path) {
-    return name_of(path) == name_of(output) && real_path(path) == real_path(output);
-  };
+  const auto is_output = [&](const std::string& path) { return is_same_path(path, output); };
   const bool is_entry = std::ranges::any_of(package.entries, [&](const Entry& entry) {
     return entry.is_on_disk() && entry.stamp.id == stamp->id;
   });
@@ -71,7 +78,7 @@ void write_depfile(Outputs& outputs, const std::string& path, const Strings& pro
   if (path.empty()) return;
   refuse_overwriting_input(path, package);
   for (const std::string& product : products) {
-    if (name_of(product) == name_of(path) && real_path(product) == real_path(path)) {
+    if (is_same_path(product, path)) {
       throw UsageError(path, "--depfile names one of the outputs");
     }
   }

@@ -21,11 +21,11 @@ bool is_device_side(const Entry& entry) {
 }
 
 void warn_of_host_code(const Package& package, Report& report) {
+  if (package.kind == SourceKind::build_tree) return;
   const bool has_host_code = std::ranges::any_of(package.entries, [](const Entry& entry) {
     return locate(entry.path).role == Role::host_library;
   });
-  if (package.kind == SourceKind::installer ||
-      (has_host_code && package.kind != SourceKind::build_tree)) {
+  if (package.kind == SourceKind::installer || has_host_code) {
     report.add(rules::kHostCodeNotEmbedded, {package.source},
                "its host libraries are not embedded: the op's host code must still be linked in");
   }
@@ -37,8 +37,9 @@ void prepare_to_install(Package& package, const std::string& vendor, Report& rep
     report.add(rules::kHostLibraryMissing, {package.source},
                "it embeds no host libraries, so it gives none to the installer");
   }
-  const Entry* const script = find_entry(package.installer_files, "install.sh");
-  if (vendor == package.vendor || script == nullptr || is_generated(read_entry(*script))) return;
+  if (vendor == package.vendor) return;
+  const Entry* const script = own_install_script(package);
+  if (script == nullptr) return;
   report.add(rules::kInstallScriptReplaced, {script->origin},
              "it may have the old vendor's name written in, so opkg's installer replaces it");
   package.installer_files.clear();
@@ -121,6 +122,11 @@ Strings ordered_sources(const Selection& selection) {
 }
 
 }  // namespace
+
+const Entry* own_install_script(const Package& package) {
+  const Entry* const script = find_entry(package.installer_files, "install.sh");
+  return script != nullptr && !is_generated(read_entry(*script)) ? script : nullptr;
+}
 
 Package choose_vendor(std::vector<Package> packages, const std::string& vendor) {
   if (packages.size() == 1) return std::move(packages.front());

@@ -19,6 +19,10 @@ enum class Purpose : uint8_t { embedding, installing };
 // Opens, filters and renames each source, and unites them.
 Package select_package(const Selection& selection, Purpose purpose, Report& report);
 
+// The source's install.sh, or null if it has none or opkg wrote it. One that opkg wrote is always
+// replaced, so that it names the right CPU and gets any fix.
+const Entry* own_install_script(const Package& package);
+
 // The one vendor of this name, or the only one if the name is empty or new.
 Package choose_vendor(std::vector<Package> packages, const std::string& vendor);
 

@@ -29,7 +29,7 @@ StagedTree::StagedTree(std::string folder, const Package& package)
   present_ = scan_folder(folder_, {.as_input = false});
   for (const Entry& file : present_.files) {
     // An operator project has a framework/ too, with its plugins' sources.
-    if (matches_glob("framework/*_plugin", file.path) &&
+    if (contains(file.path, "_plugin") && matches_glob("framework/*_plugin", file.path) &&
         find_entry(entries_, file.path) == nullptr) {
       refuse_foreign(file.path);
     }
