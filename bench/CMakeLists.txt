@@ -1,3 +1,3 @@
 add_executable(make_tree make_tree.cpp)
 target_include_directories(make_tree PRIVATE ../examples/standin)
-target_link_libraries(make_tree PRIVATE opkg_core)
+target_link_libraries(make_tree PRIVATE opkg_base)

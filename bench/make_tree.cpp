@@ -3,7 +3,7 @@
 #include <iostream>
 #include <random>
 
-#include "core/hash.h"
+#include "base/hash.h"
 #include "synthetic.h"
 
 namespace {

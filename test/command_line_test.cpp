@@ -1,7 +1,7 @@
-#include "cann/install_rules.h"
-#include "cann/rules.h"
-#include "core/file.h"
-#include "core/version.h"
+#include "base/file.h"
+#include "base/version.h"
+#include "check/rules.h"
+#include "host/install_rules.h"
 #include "support/all.h"
 
 namespace test {

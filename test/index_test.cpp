@@ -1,4 +1,4 @@
-#include "core/disk.h"
+#include "base/disk.h"
 #include "support/all.h"
 
 namespace test {

@@ -1,7 +1,7 @@
 // `opkg env` and `opkg doctor`, on made-up toolkits.
-#include "cann/toolkit.h"
+#include "host/toolkit.h"
 
-#include "core/disk.h"
+#include "base/disk.h"
 #include "support/all.h"
 
 namespace test {

@@ -1,13 +1,13 @@
 // The small functions that much else rests on.
 #include <random>
 
+#include "base/error.h"
+#include "base/json.h"
+#include "base/path.h"
 #include "cann/names.h"
 #include "codegen/quote.h"
 #include "codegen/template.h"
-#include "core/entry.h"
-#include "core/error.h"
-#include "core/json.h"
-#include "core/path.h"
+#include "package/entry.h"
 #include "support/sandbox.h"
 
 namespace test {

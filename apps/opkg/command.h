@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "core/error.h"
-#include "core/json.h"
-#include "core/report.h"
-#include "core/text.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "package/report.h"
 
 namespace opkg {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/interrupt.h"
-#include "core/version.h"
+#include "base/interrupt.h"
+#include "base/version.h"
 #include "manual.h"
 #include "parser.h"
 #include "presentation.h"

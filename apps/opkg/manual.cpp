@@ -1,9 +1,9 @@
 #include "manual.h"
 
+#include "base/error.h"
+#include "base/version.h"
 #include "codegen/quote.h"
 #include "codegen/template.h"
-#include "core/error.h"
-#include "core/version.h"
 #include "parser.h"
 
 namespace opkg {

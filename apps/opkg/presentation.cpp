@@ -1,6 +1,6 @@
 #include "presentation.h"
 
-#include "core/disk.h"
+#include "base/disk.h"
 
 namespace opkg {
 namespace {

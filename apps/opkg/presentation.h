@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cann/job_summary.h"
 #include "command.h"
-#include "pack/job_summary.h"
 #include "terminal.h"
 
 // Findings and summaries, as text and as JSON.

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "base/error.h"
 #include "command.h"
-#include "core/error.h"
 
 namespace opkg {
 

@@ -8,8 +8,8 @@
 
 #include <cstdio>
 
-#include "core/disk.h"
-#include "core/progress.h"
+#include "base/disk.h"
+#include "base/progress.h"
 
 namespace opkg {
 namespace {

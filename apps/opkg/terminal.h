@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/text.h"
+#include "base/text.h"
 
 // All that opkg prints. Text passes through here, and loses its power over the terminal.
 namespace opkg {

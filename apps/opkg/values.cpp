@@ -1,10 +1,10 @@
 #include "values.h"
 
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/path.h"
 #include "cann/names.h"
-#include "core/error.h"
-#include "core/limits.h"
-#include "core/parallel.h"
-#include "core/path.h"
 
 namespace opkg {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "base/platform.h"
 #include "command.h"
-#include "core/platform.h"
-#include "pack/selection.h"
+#include "source/selection.h"
 
 // Flags that several commands share, and their checked values. A bad one raises a UsageError.
 namespace opkg {

@@ -1,8 +1,8 @@
 #include "cann/index_files.h"
 
+#include "base/error.h"
+#include "base/path.h"
 #include "cann/names.h"
-#include "core/error.h"
-#include "core/path.h"
 
 namespace opkg {
 namespace {

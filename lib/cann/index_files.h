@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/json.h"
+#include "base/json.h"
 
 // The per-op configs and the summaries, byte for byte as CANN's ascendc_ops_config.py writes them.
 namespace opkg {

@@ -1,10 +1,10 @@
 #include "cann/inventory.h"
 
+#include "base/error.h"
+#include "base/path.h"
+#include "base/settings_file.h"
 #include "cann/layout.h"
 #include "cann/names.h"
-#include "core/error.h"
-#include "core/path.h"
-#include "core/settings_file.h"
 #include "elfembed/elf_file.h"
 
 namespace opkg {

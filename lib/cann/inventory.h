@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cann/metadata.h"
-#include "core/package.h"
+#include "package/package.h"
 
 namespace opkg {
 

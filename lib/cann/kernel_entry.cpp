@@ -1,7 +1,7 @@
 #include "cann/kernel_entry.h"
 
-#include "cann/checks.h"
-#include "core/error.h"
+#include "base/error.h"
+#include "base/platform.h"
 #include "elfembed/elf_file.h"
 
 namespace opkg {

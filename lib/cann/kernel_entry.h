@@ -2,10 +2,13 @@
 
 #include <string>
 
-#include "core/text.h"
+#include "base/text.h"
 
 // What a bare kernel file says about itself.
 namespace opkg {
+
+// The ELF machine number of an Ascend core.
+inline constexpr uint16_t kAscendMachine = 0x1029;
 
 enum class KernelTarget : uint8_t { ascend, cuda, cpu };
 

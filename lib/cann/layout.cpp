@@ -1,6 +1,6 @@
 #include "cann/layout.h"
 
-#include "core/path.h"
+#include "base/path.h"
 
 namespace opkg {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/entry.h"
+#include "package/entry.h"
 
 // The vendor tree: what lies where, below vendors/<vendor>/.
 namespace opkg {

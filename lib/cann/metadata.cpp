@@ -1,6 +1,6 @@
 #include "cann/metadata.h"
 
-#include "core/json_scan.h"
+#include "base/json_scan.h"
 
 namespace opkg {
 namespace {

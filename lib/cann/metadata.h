@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/text.h"
+#include "base/text.h"
 
 // The few facts that checks need from CANN's JSON files, read without building a tree.
 // Each reader raises a FormatError for invalid JSON.

@@ -1,4 +1,4 @@
-opkg_add_layer(codegen PUBLIC opkg_core)
+opkg_add_layer(codegen PUBLIC opkg_base)
 
 # Compiles templates/ in. Editing a template makes CMake run again.
 file(GLOB templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/*.in")

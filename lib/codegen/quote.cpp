@@ -1,6 +1,6 @@
 #include "codegen/quote.h"
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace opkg {
 

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
+#include "base/path.h"
 #include "codegen/quote.h"
 #include "codegen/template.h"
-#include "core/path.h"
 
 namespace opkg {
 namespace {

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace opkg {
 

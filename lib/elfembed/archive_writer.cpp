@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
-#include "core/error.h"
-#include "core/parallel.h"
-#include "core/path.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
 
 namespace opkg {
 namespace {

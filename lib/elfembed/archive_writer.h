@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "core/file.h"
-#include "core/platform.h"
+#include "base/file.h"
+#include "base/platform.h"
 #include "elfembed/manifest.h"
 #include "elfembed/payload_object.h"
 

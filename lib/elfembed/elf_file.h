@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/text.h"
+#include "base/text.h"
 
 // Questions about an ELF file in memory. A damaged one raises a FormatError.
 namespace opkg {

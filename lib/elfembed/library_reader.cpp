@@ -1,8 +1,8 @@
 #include <set>
 
-#include "core/error.h"
-#include "core/limits.h"
-#include "core/path.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
 #include "elfembed/elf_file.h"
 #include "elfembed/embedded.h"
 #include "elfembed/shared_object.h"

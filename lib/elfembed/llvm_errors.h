@@ -2,7 +2,7 @@
 
 #include <llvm/Support/Error.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 namespace opkg {
 

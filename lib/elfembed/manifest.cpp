@@ -1,7 +1,7 @@
 #include "elfembed/manifest.h"
 
-#include "core/binary.h"
-#include "core/path.h"
+#include "base/binary.h"
+#include "base/path.h"
 
 namespace opkg {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 // The embedded format's own record, and the names of its symbols. docs/formats.md specifies them.
 namespace opkg {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/text.h"
+#include "base/text.h"
 
 namespace opkg {
 

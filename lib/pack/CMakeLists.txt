@@ -1,1 +1,3 @@
-opkg_add_layer(pack PUBLIC opkg_core opkg_cann opkg_codegen PRIVATE opkg_elfembed opkg_bundle)
+opkg_add_layer(pack
+  PUBLIC opkg_check opkg_source opkg_output opkg_codegen
+  PRIVATE opkg_container opkg_elfembed)

@@ -1,14 +1,14 @@
 #include "pack/bundle.h"
 
-#include "bundle/installer.h"
-#include "bundle/tar_writer.h"
-#include "cann/checker.h"
-#include "cann/filters.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/progress.h"
 #include "cann/inventory.h"
-#include "core/error.h"
-#include "core/path.h"
-#include "core/progress.h"
+#include "check/checker.h"
+#include "container/installer.h"
+#include "container/tar_writer.h"
 #include "pack/embedding.h"
+#include "source/filters.h"
 
 namespace opkg {
 namespace {

@@ -1,11 +1,11 @@
 #include "pack/embedding.h"
 
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "cann/layout.h"
-#include "cann/rules.h"
+#include "check/rules.h"
 #include "codegen/depfile.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/path.h"
 
 namespace opkg {
 namespace {

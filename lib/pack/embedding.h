@@ -4,9 +4,9 @@
 #include <span>
 
 #include "codegen/tables.h"
-#include "core/outputs.h"
-#include "core/package.h"
 #include "elfembed/manifest.h"
+#include "output/outputs.h"
+#include "package/package.h"
 
 // What `pack` and `kernels` share.
 namespace opkg {

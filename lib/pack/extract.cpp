@@ -2,15 +2,15 @@
 
 #include <atomic>
 
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "cann/layout.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/outputs.h"
-#include "core/pass.h"
-#include "core/path.h"
-#include "core/scan.h"
-#include "core/tree_writer.h"
 #include "elfembed/elf_file.h"
+#include "output/outputs.h"
+#include "output/tree_writer.h"
+#include "package/pass.h"
+#include "package/scan.h"
 
 namespace opkg {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/package.h"
+#include "package/package.h"
 
 namespace opkg {
 

@@ -2,18 +2,18 @@
 
 #include <array>
 
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
 #include "cann/index_files.h"
 #include "cann/layout.h"
 #include "cann/metadata.h"
-#include "cann/rules.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/outputs.h"
-#include "core/parallel.h"
-#include "core/pass.h"
-#include "core/path.h"
-#include "core/scan.h"
+#include "check/rules.h"
+#include "output/outputs.h"
 #include "pack/embedding.h"
+#include "package/pass.h"
+#include "package/scan.h"
 
 namespace opkg {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "core/report.h"
-#include "core/text.h"
+#include "base/text.h"
+#include "package/report.h"
 
 namespace opkg {
 

@@ -1,18 +1,18 @@
 #include "pack/kernels.h"
 
-#include "cann/build_tree.h"
-#include "cann/filters.h"
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
 #include "cann/layout.h"
 #include "codegen/template.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/parallel.h"
-#include "core/path.h"
 #include "elfembed/archive_writer.h"
+#include "output/rebuild.h"
 #include "pack/embedding.h"
 #include "pack/index.h"
 #include "pack/op_tables.h"
-#include "pack/rebuild.h"
+#include "source/build_tree.h"
+#include "source/filters.h"
 
 namespace opkg {
 namespace {

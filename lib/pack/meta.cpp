@@ -2,13 +2,13 @@
 
 #include <map>
 
-#include "cann/rules.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/json.h"
-#include "core/outputs.h"
-#include "core/path.h"
-#include "core/scan.h"
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/path.h"
+#include "check/rules.h"
+#include "output/outputs.h"
+#include "package/scan.h"
 
 namespace opkg {
 namespace {

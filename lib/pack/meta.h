@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cann/kernel_entry.h"
-#include "core/report.h"
+#include "package/report.h"
 
 namespace opkg {
 

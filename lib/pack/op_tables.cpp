@@ -1,9 +1,9 @@
 #include "pack/op_tables.h"
 
+#include "base/path.h"
 #include "cann/layout.h"
 #include "cann/names.h"
-#include "cann/rules.h"
-#include "core/path.h"
+#include "check/rules.h"
 
 namespace opkg {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "cann/checker.h"
+#include "check/checker.h"
 
 namespace opkg {
 

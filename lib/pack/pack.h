@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pack/job_summary.h"
-#include "pack/selection.h"
+#include "cann/job_summary.h"
+#include "source/selection.h"
 
 namespace opkg {
 

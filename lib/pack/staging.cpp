@@ -1,10 +1,10 @@
 #include "pack/staging.h"
 
-#include "cann/filters.h"
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "cann/layout.h"
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/path.h"
+#include "source/filters.h"
 
 namespace opkg {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "core/outputs.h"
-#include "core/scan.h"
-#include "core/tree_writer.h"
-#include "pack/rebuild.h"
+#include "output/outputs.h"
+#include "output/rebuild.h"
+#include "output/tree_writer.h"
+#include "package/scan.h"
 
 namespace opkg {
 

@@ -4,22 +4,22 @@
 #include <cstdlib>
 #include <map>
 
-#include "cann/cann_table.h"
-#include "cann/checker.h"
+#include "base/binary.h"
+#include "base/disk.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/settings_file.h"
 #include "cann/index_files.h"
 #include "cann/kernel_entry.h"
-#include "cann/toolkit.h"
-#include "core/binary.h"
-#include "core/disk.h"
-#include "core/limits.h"
-#include "core/parallel.h"
-#include "core/path.h"
-#include "core/settings_file.h"
+#include "check/checker.h"
 #include "elfembed/elf_file.h"
 #include "elfembed/manifest.h"
 #include "elfembed/shared_object.h"
-#include "pack/build_state.h"
-#include "pack/source.h"
+#include "host/toolkit.h"
+#include "output/build_state.h"
+#include "source/cann_table.h"
+#include "source/source.h"
 
 namespace opkg {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform.h"
+#include "base/platform.h"
 #include "support/sandbox.h"
 
 namespace test {

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <set>
 
+#include "base/disk.h"
+#include "base/path.h"
 #include "codegen/quote.h"
-#include "core/disk.h"
-#include "core/path.h"
 #include "synthetic.h"
 
 namespace test {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "core/hash.h"
-#include "core/path.h"
+#include "base/hash.h"
+#include "base/path.h"
 #include "synthetic.h"
 
 namespace test {

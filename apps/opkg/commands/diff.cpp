@@ -1,4 +1,4 @@
-#include "pack/diff.h"
+#include "inspect/diff.h"
 
 #include "command.h"
 

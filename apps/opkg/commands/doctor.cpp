@@ -1,9 +1,9 @@
-#include "pack/doctor.h"
+#include "host/doctor.h"
 
 #include <array>
 #include <set>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "presentation.h"
 #include "values.h"
 

@@ -1,6 +1,6 @@
-#include "cann/toolkit.h"
+#include "base/error.h"
 #include "codegen/quote.h"
-#include "core/error.h"
+#include "host/toolkit.h"
 #include "presentation.h"
 #include "values.h"
 

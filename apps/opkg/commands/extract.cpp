@@ -1,7 +1,7 @@
 #include "pack/extract.h"
 
-#include "core/error.h"
-#include "pack/source.h"
+#include "base/error.h"
+#include "source/source.h"
 #include "values.h"
 
 namespace opkg {

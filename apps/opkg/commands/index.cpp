@@ -1,8 +1,8 @@
 #include "pack/index.h"
 
-#include "core/disk.h"
-#include "core/error.h"
-#include "core/path.h"
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
 #include "presentation.h"
 #include "values.h"
 

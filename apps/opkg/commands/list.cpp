@@ -1,7 +1,7 @@
-#include "pack/list.h"
+#include "inspect/list.h"
 
-#include "pack/source.h"
 #include "presentation.h"
+#include "source/source.h"
 #include "values.h"
 
 namespace opkg {

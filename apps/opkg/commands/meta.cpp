@@ -1,6 +1,6 @@
 #include "pack/meta.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "values.h"
 
 namespace opkg {

@@ -1,6 +1,6 @@
 #include "pack/pack.h"
 
-#include "core/path.h"
+#include "base/path.h"
 #include "presentation.h"
 #include "values.h"
 

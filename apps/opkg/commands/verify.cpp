@@ -1,10 +1,10 @@
-#include "pack/verify.h"
+#include "inspect/verify.h"
 
+#include "base/error.h"
 #include "cann/names.h"
-#include "cann/rules.h"
-#include "core/error.h"
-#include "pack/source.h"
+#include "check/rules.h"
 #include "presentation.h"
+#include "source/source.h"
 #include "values.h"
 
 namespace opkg {

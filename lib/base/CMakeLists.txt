@@ -1,0 +1,9 @@
+opkg_add_layer(base
+  PUBLIC opkg_fmt opkg_nettle Threads::Threads
+  PRIVATE opkg_llvm opkg_rapidjson)
+target_compile_definitions(opkg_base PUBLIC OPKG_VERSION="${PROJECT_VERSION}")
+
+if(OPKG_SANITIZE)
+  # RapidJSON 1.1.0 adds an offset to its still null stack pointer, to see if it must allocate.
+  set_source_files_properties(json_scan.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

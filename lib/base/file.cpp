@@ -1,0 +1,175 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+
+namespace opkg {
+namespace {
+
+// Short enough that Ctrl-C is noticed inside a huge file.
+constexpr size_t kLargestTransfer = size_t{16} << 20;
+constexpr size_t kWriteBufferSize = size_t{256} << 10;
+
+int64_t nanoseconds(const timespec& time) {
+  // Unsigned, because a file may be dated centuries away and only equality matters then.
+  return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+}
+
+File opened(const std::string& path, int flags) {
+  const int descriptor = ::open(path.c_str(), flags | O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) throw_system_error(path, "read it");
+  return {descriptor, path};
+}
+
+}  // namespace
+
+FileStamp stamp_of(const struct stat& status) {
+  return {.id = {status.st_dev, status.st_ino},
+          .size = static_cast<uint64_t>(status.st_size),
+          .modified_ns = nanoseconds(status.st_mtim),
+          .changed_ns = nanoseconds(status.st_ctim)};
+}
+
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+File::File(File&& other) noexcept
+    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File::~File() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open(const std::string& path) { return opened(path, O_NONBLOCK); }
+
+File File::open_folder(const std::string& path) { return opened(path, O_DIRECTORY); }
+
+File File::create(const std::string& path, std::string name, bool executable) {
+  const int descriptor =
+      ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+  if (descriptor < 0) throw_system_error(name, "write it");
+  return {descriptor, std::move(name)};
+}
+
+File File::scratch() {
+  const char* const chosen = std::getenv("TMPDIR");
+  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  int descriptor = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (descriptor < 0) {
+    std::string path = join_path(folder, "opkg-XXXXXX");
+    descriptor = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor < 0) throw_system_error(folder, "make a scratch file here (see TMPDIR)");
+    unlink(path.c_str());
+  }
+  return {descriptor, format("a scratch file in {} (see TMPDIR)", folder)};
+}
+
+FileStamp File::stamp() const {
+  struct stat status = {};
+  if (fstat(descriptor_, &status) != 0) throw_system_error(name_, "read it");
+  return stamp_of(status);
+}
+
+size_t File::read_at(uint64_t offset, char* destination, size_t size) const {
+  size_t done = 0;
+  while (done < size) {
+    stop_if_interrupted();
+    const ssize_t count =
+        pread(descriptor_, destination + done, std::min(size - done, kLargestTransfer),
+              static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw_system_error(name_, "read it");
+    if (count > 0) done += count;
+  }
+  return done;
+}
+
+std::string File::read_at(uint64_t offset, size_t size) const {
+  std::string bytes(size, '\0');
+  bytes.resize(read_at(offset, bytes.data(), size));
+  return bytes;
+}
+
+void File::write_at(uint64_t offset, Bytes bytes) const {
+  while (!bytes.empty()) {
+    stop_if_interrupted();
+    const ssize_t count =
+        pwrite(descriptor_, bytes.data(), std::min(bytes.size(), kLargestTransfer),
+               static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) throw_system_error(name_, "write it");
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+}
+
+void File::reserve(uint64_t size) const {
+  if (fallocate(descriptor_, 0, 0, static_cast<off_t>(size)) == 0) return;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) throw_system_error(name_, "write it");
+}
+
+void File::sync() const {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) throw_system_error(name_, "write it");
+}
+
+void File::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) throw_system_error(name_, "write it");
+}
+
+std::string read_file(const std::string& path) {
+  const File file = File::open(path);
+  return file.read_at(0, file.stamp().size);
+}
+
+void WriteBuffer::seek(uint64_t offset) {
+  if (offset == position()) return;
+  flush();
+  offset_ = offset;
+}
+
+void WriteBuffer::write(Bytes bytes) {
+  if (pending_.size() + bytes.size() > kWriteBufferSize) flush();
+  if (bytes.size() <= kWriteBufferSize) {
+    pending_.reserve(kWriteBufferSize);
+    pending_ += bytes;
+    return;
+  }
+  file_->write_at(offset_, bytes);
+  offset_ += bytes.size();
+}
+
+void WriteBuffer::flush() {
+  file_->write_at(offset_, pending_);
+  offset_ += pending_.size();
+  pending_.clear();
+}
+
+MappedFile::MappedFile(const File& file) : size_(file.stamp().size) {
+  if (size_ == 0) return;
+  address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (address_ == MAP_FAILED) throw_system_error(file.name(), "read it");
+}
+
+MappedFile::~MappedFile() {
+  if (size_ > 0) munmap(address_, size_);
+}
+
+void MappedFile::release() const {
+  if (size_ > 0) madvise(address_, size_, MADV_DONTNEED);
+}
+
+}  // namespace opkg

@@ -1,0 +1,120 @@
+#include "base/json_scan.h"
+
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
+
+#include <cstring>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace opkg {
+namespace {
+
+// NOLINTBEGIN(readability-identifier-naming): RapidJSON names these methods.
+class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
+ public:
+  explicit Handler(const std::function<void(const JsonEvent&)>& visit) : visit_(visit) {}
+
+  bool Null() { return emit(JsonKind::null, {}); }
+  bool Bool(bool value) { return emit(JsonKind::boolean, value ? "true" : "false"); }
+  bool RawNumber(const char* text, unsigned size, bool) {
+    return emit(JsonKind::number, {text, size});
+  }
+  bool String(const char* text, unsigned size, bool) {
+    return emit(JsonKind::string, {text, size});
+  }
+  bool Key(const char* text, unsigned size, bool) {
+    keys_[depth_ - 1].assign(text, size);
+    return true;
+  }
+  bool StartObject() { return enter(JsonKind::object); }
+  bool StartArray() { return enter(JsonKind::array); }
+  bool EndObject(unsigned) { return leave(); }
+  bool EndArray(unsigned) { return leave(); }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  bool emit(JsonKind kind, std::string_view text) {
+    visit_({{keys_.data(), depth_}, kind, text});
+    return true;
+  }
+  bool enter(JsonKind kind) {
+    if (depth_ >= limits.json_depth) return false;
+    emit(kind, {});
+    if (depth_ == keys_.size()) keys_.emplace_back();
+    keys_[depth_++].clear();
+    return true;
+  }
+  bool leave() {
+    --depth_;
+    return true;
+  }
+
+  const std::function<void(const JsonEvent&)>& visit_;
+  Strings keys_;  // never shrinks, so that its strings keep their memory
+  size_t depth_ = 0;
+};
+
+bool is_ascii(Bytes text) {
+  uint64_t bits = 0;
+  for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return (bits & 0x8080808080808080) == 0;
+}
+
+std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
+  if (code == rapidjson::kParseErrorTermination) {
+    return format("it nests deeper than the limit of {} (see --max-json-depth)", limits.json_depth);
+  }
+  if (at_end) return "it is cut short";
+  if (code == rapidjson::kParseErrorNone) return "a NUL byte follows the value";
+  if (code == rapidjson::kParseErrorStringInvalidEncoding) return "the text is not UTF-8";
+  std::string cause = lower(rapidjson::GetParseError_En(code));
+  if (cause.ends_with('.')) cause.pop_back();
+  return cause;
+}
+
+[[noreturn]] void fail(Bytes text, size_t offset, rapidjson::ParseErrorCode code) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
+      has(text.substr(0, 2), '\0')) {
+    throw FormatError("not valid JSON: it is UTF-16 or binary data, and must be saved as UTF-8");
+  }
+  if (const std::string impostor = impostor_description(text); !impostor.empty()) {
+    throw FormatError(format("not valid JSON: {}", impostor));
+  }
+  const Bytes before = text.substr(0, offset);
+  const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
+  throw FormatError(format("not valid JSON at line {}, column {}: {}",
+                           std::ranges::count(before, '\n') + 1, column,
+                           cause_of(code, offset >= text.size())));
+}
+
+}  // namespace
+
+void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
+  constexpr unsigned kFlags =
+      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
+  text = without_bom(text);
+  rapidjson::MemoryStream stream(text.data(), text.size());
+  Handler handler(visit);
+  rapidjson::Reader reader;
+  // Checking UTF-8 takes a third of the parser's time, and nearly all of these files are ASCII.
+  const rapidjson::ParseResult result =
+      is_ascii(text)
+          ? reader.Parse<kFlags>(stream, handler)
+          : reader.Parse < kFlags | rapidjson::kParseValidateEncodingFlag > (stream, handler);
+  if (result.IsError()) {
+    // RapidJSON points at the start of a string that never ends.
+    const bool ran_out = result.Code() == rapidjson::kParseErrorStringMissQuotationMark &&
+                         text.find('\0') == Bytes::npos;
+    fail(text, ran_out ? text.size() : result.Offset(), result.Code());
+  }
+  if (stream.Tell() != text.size()) fail(text, stream.Tell(), result.Code());
+}
+
+}  // namespace opkg

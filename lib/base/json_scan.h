@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string>
+
+#include "base/text.h"
+
+namespace opkg {
+
+enum class JsonKind : uint8_t { null, boolean, number, string, array, object };
+
+// One value met in a JSON text. An array or object comes before what it holds.
+struct JsonEvent {
+  // The keys that lead to the value, with an empty one for each array on the way.
+  std::span<const std::string> keys;
+  JsonKind kind;
+  // A string's content, or a number or boolean as it is written.
+  std::string_view text;
+
+  // "*" matches any key, or an array's item.
+  bool is_at(std::initializer_list<std::string_view> pattern) const {
+    return std::ranges::equal(keys, pattern, [](std::string_view key, std::string_view wanted) {
+      return wanted == key || wanted == "*";
+    });
+  }
+  bool is_string_at(std::initializer_list<std::string_view> pattern) const {
+    return kind == JsonKind::string && is_at(pattern);
+  }
+};
+
+// Parses without building a tree. Like Python it accepts NaN and Infinity, and it skips a BOM.
+// Throws a FormatError with the line and column.
+void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit);
+
+}  // namespace opkg

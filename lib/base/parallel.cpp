@@ -1,0 +1,78 @@
+#include "base/parallel.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "base/interrupt.h"
+
+namespace opkg {
+namespace {
+
+// The file system stops scaling long before this, while buffers and descriptors keep adding up.
+constexpr size_t kMostWorkers = 32;
+constexpr size_t kLongestRun = 64;
+
+size_t chosen_workers = 0;
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return std::thread::hardware_concurrency();
+  return CPU_COUNT(&cores);
+}
+
+}  // namespace
+
+void set_worker_count(size_t count) { chosen_workers = count; }
+
+size_t worker_count() {
+  static const size_t cores = usable_cores();
+  return std::clamp<size_t>(chosen_workers != 0 ? chosen_workers : cores, 1, kMostWorkers);
+}
+
+void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work) {
+  const size_t workers = std::min(worker_count(), count);
+  const size_t run = std::clamp<size_t>(count / (worker_count() * 8), 1, kLongestRun);
+  std::atomic<size_t> next{0};
+  std::mutex failure_mutex;
+  std::exception_ptr failure;
+  size_t failed_index = count;
+
+  const auto take_runs = [&](size_t worker) {
+    size_t index = 0;
+    try {
+      while ((index = next.fetch_add(run)) < count) {
+        for (const size_t end = std::min(index + run, count); index < end; ++index) {
+          stop_if_interrupted();
+          work(worker, index);
+        }
+      }
+    } catch (...) {
+      next = count;
+      const std::scoped_lock lock(failure_mutex);
+      if (index < failed_index) {
+        failed_index = index;
+        failure = std::current_exception();
+      }
+    }
+  };
+
+  std::vector<std::jthread> threads;
+  for (size_t worker = 1; worker < workers; ++worker) {
+    try {
+      threads.emplace_back(take_runs, worker);
+    } catch (const std::system_error&) {
+      break;  // Out of threads: those that exist do all the work.
+    }
+  }
+  take_runs(0);
+  threads.clear();
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace opkg

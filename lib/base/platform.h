@@ -1,0 +1,36 @@
+#pragma once
+
+#include <elf.h>
+
+#include <cstdint>
+#include <optional>
+
+#include "base/text.h"
+
+namespace opkg {
+
+// The CPU that runs the host library. Each value is its ELF machine number.
+enum class Platform : uint8_t { x86_64 = EM_X86_64, aarch64 = EM_AARCH64 };
+
+#ifdef __aarch64__
+inline constexpr Platform kHostPlatform = Platform::aarch64;
+#else
+inline constexpr Platform kHostPlatform = Platform::x86_64;
+#endif
+
+inline std::string_view platform_name(Platform platform) {
+  return platform == Platform::x86_64 ? "x86_64" : "aarch64";
+}
+
+inline std::optional<Platform> platform_named(std::string_view name) {
+  if (is_one_of(lower(name), {"x86_64", "amd64"})) return Platform::x86_64;
+  if (is_one_of(lower(name), {"aarch64", "arm64"})) return Platform::aarch64;
+  return std::nullopt;
+}
+
+inline std::optional<Platform> platform_of_machine(uint16_t machine) {
+  if (machine != EM_X86_64 && machine != EM_AARCH64) return std::nullopt;
+  return static_cast<Platform>(machine);
+}
+
+}  // namespace opkg

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+
+namespace opkg {
+
+// The `key=value` lines of an .info, .ini or .cfg file, however it was saved: with a BOM, as
+// UTF-16, with any line ending, with spaces or quotes around the parts.
+class SettingsFile {
+ public:
+  explicit SettingsFile(Bytes content);
+  // A missing file has no settings; an unreadable one is an Error.
+  static SettingsFile load(const std::string& path);
+
+  bool has_key(std::string_view key) const;
+  // The first value of a key, whose letter case does not matter, or empty.
+  std::string value(std::string_view key) const;
+  // The value's comma-separated items.
+  Strings list(std::string_view key) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> settings_;
+};
+
+}  // namespace opkg

@@ -1,0 +1,56 @@
+#include "cann/contents.h"
+
+#include "base/path.h"
+#include "cann/layout.h"
+
+namespace opkg {
+namespace {
+
+bool is_litter_name(std::string_view name) {
+  if (name.starts_with("._") || name.starts_with(".#") || name.starts_with(".nfs") ||
+      name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'))) {
+    return true;
+  }
+  if (is_one_of(suffix_of(name), {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"})) return true;
+  // Kernels' names are longer than any of these, and too many to fold for nothing.
+  if (name.size() > 20) return false;
+  return is_one_of(lower(name), {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
+                                 "__pycache__", ".ds_store", "__macosx", "thumbs.db", "desktop.ini",
+                                 ".git", ".gitkeep", ".gitignore", ".ipynb_checkpoints"});
+}
+
+// The runtime makes these as links to the loaded library.
+bool is_made_by_runtime(std::string_view path) {
+  return is_within(path, kTilingFolder) && is_one_of(name_of(path), {kTilingLibrary, kTilingLink});
+}
+
+}  // namespace
+
+bool is_litter(std::string_view path) {
+  // The fixed start of nearly every path needs no look.
+  if (is_within(path, kTbeFolder)) path = path_below(path, kTbeFolder);
+  for (; !path.empty(); path = path_below(path, first_component(path))) {
+    if (is_litter_name(first_component(path))) return true;
+  }
+  return false;
+}
+
+std::string_view reason_not_embedded(const Entry& entry) {
+  const std::string_view path = entry.path;
+  if (is_litter(path)) return "litter";
+  if (is_within(path, "op_api") || is_within(path, "op_proto") || is_made_by_runtime(path)) {
+    return "host code, which is linked and not embedded";
+  }
+  if (is_within(path, "op_impl/cpu")) return "AICPU files";
+  if (!is_within(path, "op_impl") && !is_within(path, "framework")) {
+    return "not read from a library";
+  }
+  const std::string suffix = suffix_of(path);
+  const bool is_wanted = locate(path).role == Role::kernel_source
+                             ? suffix != ".txt"
+                             : is_one_of(suffix, {".json", ".so", ".o", ".cpp", ".py"});
+  // What cannot be read may be a folder of kernels, so its name proves nothing.
+  return is_wanted || !entry.problem.empty() ? "" : "not read from a library";
+}
+
+}  // namespace opkg

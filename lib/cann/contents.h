@@ -1,0 +1,14 @@
+#pragma once
+
+#include "package/entry.h"
+
+// Which files belong in a package, and which of those a library embeds.
+namespace opkg {
+
+// What editors, build tools and file managers leave behind.
+bool is_litter(std::string_view path);
+
+// Why a library does not hold this file, or empty if it does.
+std::string_view reason_not_embedded(const Entry& entry);
+
+}  // namespace opkg

@@ -1,0 +1,25 @@
+#include "cann/job_summary.h"
+
+#include "cann/inventory.h"
+
+namespace opkg {
+
+JobSummary summarize(const Package& package, std::optional<Platform> platform) {
+  const Inventory inventory = Inventory::with_declared_ops(package);
+  JobSummary summary{.vendor = package.vendor,
+                     .source_kind = package.kind,
+                     .platform = platform,
+                     .socs = {inventory.socs().begin(), inventory.socs().end()},
+                     .kernels = inventory.kernel_count(),
+                     .files = package.entries.size(),
+                     .bytes = total_size(package.entries),
+                     .skipped = package.skipped};
+  for (const auto& [type, op] : inventory.ops()) summary.ops.push_back(type);
+  for (auto& [reason, origins] : summary.skipped) {
+    std::ranges::sort(origins);
+    origins.erase(std::ranges::unique(origins).begin(), origins.end());
+  }
+  return summary;
+}
+
+}  // namespace opkg

@@ -1,0 +1,121 @@
+#include "base/path.h"
+#include "cann/layout.h"
+#include "cann/names.h"
+#include "check/checks.h"
+#include "check/rules.h"
+
+namespace opkg {
+namespace {
+
+// Follows each config and summary to its kernels, and remembers which were reached.
+class Listings {
+ public:
+  explicit Listings(const PackageChecker& checker)
+      : checker_(checker),
+        entries_(checker.package().entries),
+        in_config_(entries_.size()),
+        in_summary_(entries_.size()) {
+    for (const Entry& entry : entries_in(entries_, kConfigFolder)) follow(entry);
+  }
+
+  void check_listed(const Entry& json, const KernelJson& kernel) {
+    const std::string_view soc = locate(json.path).soc;
+    if (damaged_socs_.contains(soc)) return;
+    const bool relocatable = is_relocatable(json.path);
+    const std::string_view summary = relocatable ? kRelocatableSummaryName : kSummaryName;
+    const std::string summary_path = format("{}/{}/{}", kConfigFolder, soc, summary);
+    const bool has_summary = find_entry(entries_, summary_path) != nullptr;
+
+    if (!relocatable && !in_config_[index_of(json)]) {
+      report().add(rules::kKernelUnlisted, json.place(), "no config lists this kernel",
+                   kernel.has_support_info
+                       ? ""
+                       : "build it again: without supportInfo it cannot be indexed");
+    } else if (has_summary && kernel.has_simplified_key && !in_summary_[index_of(json)]) {
+      report().add(rules::kKernelUnlisted, json.place(),
+                   format("{} does not list this kernel", summary));
+    }
+    if (!has_summary && !relocatable && !checker_.options().per_op_tables &&
+        socs_without_summary_.insert(soc).second) {
+      report().add(rules::kSummaryMissing, {checker_.package().source, summary_path},
+                   format("{} has kernels, but no {}", soc, summary));
+    }
+  }
+
+ private:
+  Report& report() const { return checker_.report(); }
+  size_t index_of(const Entry& entry) const { return &entry - entries_.data(); }
+
+  void follow(const Entry& list) {
+    const Location location = locate(list.path);
+    if (location.role == Role::other) return;
+    const auto* const facts = checker_.facts_of<KernelList>(list);
+    if (facts == nullptr) {
+      damaged_socs_.insert(location.soc);
+      return;
+    }
+    const bool is_summary = location.role == Role::summary;
+    for (const KernelList::Item& item : facts->items) {
+      if (!item.object.empty()) target_of(list, item.object, is_summary);
+      // CANN 7.2's summary names only the object.
+      const bool names_json = !item.json.empty() || item.object.empty();
+      const Entry* const json =
+          names_json
+              ? target_of(list, item.json, is_summary)
+              : find_entry(entries_, join_path(kKernelFolder, with_suffix(item.object, ".json")));
+      if (json == nullptr) continue;
+      (is_summary ? in_summary_ : in_config_)[index_of(*json)] = true;
+      check_agrees(list, item, *json);
+    }
+  }
+
+  const Entry* target_of(const Entry& list, const std::string& path, bool is_summary) const {
+    const std::string wanted = join_path(kKernelFolder, path);
+    if (const Entry* const target = find_entry(entries_, wanted)) return target;
+    if (path.empty()) {
+      report().add(rules::kConfigDangling, list.place(), "an entry names no file");
+      return nullptr;
+    }
+    // CANN's build moves configs here after indexing, so indexing again cannot remove this one.
+    const bool op_is_gone = !is_summary && entries_in(entries_, parent_of(wanted)).empty();
+    report().add(
+        rules::kConfigDangling, list.place(),
+        format("it points at {}, which is not in the package", path),
+        op_is_gone ? "if the op was removed, delete this config; otherwise build its kernels" : "");
+    return nullptr;
+  }
+
+  void check_agrees(const Entry& list, const KernelList::Item& item, const Entry& json) const {
+    const auto* const kernel = checker_.facts_of<KernelJson>(json);
+    if (kernel == nullptr || !kernel->is_kernel()) return;
+    // A prefix, because CANN cuts an op type at its first underscore.
+    if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
+        !kernel->bin_file_name.starts_with(item.op_type + '_')) {
+      report().add(rules::kConfigStale, list.place(),
+                   format("it lists {} under the op {}", name_of(json.path), item.op_type));
+    } else if (item.keys != 0 && kernel->has_simplified_key &&
+               !stands_for(item.keys, kernel->simplified_keys)) {
+      report().add(rules::kConfigStale, list.place(),
+                   format("its simplifiedKey for {} is not the kernel's own", name_of(json.path)));
+    }
+  }
+
+  const PackageChecker& checker_;
+  const Entries& entries_;
+  std::vector<bool> in_config_;
+  std::vector<bool> in_summary_;
+  std::set<std::string_view> damaged_socs_;
+  std::set<std::string_view> socs_without_summary_;
+};
+
+}  // namespace
+
+void check_kernel_lists(const PackageChecker& checker) {
+  Listings listings(checker);
+  for (const Entry& json : checker.package().entries) {
+    const auto* const kernel = checker.facts_of<KernelJson>(json);
+    if (kernel != nullptr && kernel->is_kernel()) listings.check_listed(json, *kernel);
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,94 @@
+#include "check/checker.h"
+
+#include "base/error.h"
+#include "base/json_scan.h"
+#include "base/path.h"
+#include "cann/contents.h"
+#include "cann/layout.h"
+#include "check/checks.h"
+#include "check/rules.h"
+#include "elfembed/elf_file.h"
+
+namespace opkg {
+namespace {
+
+Role role_of(const Package& package, const Entry& entry) {
+  if (package.kind != SourceKind::loose_kernels) return locate(entry.path).role;
+  return suffix_of(entry.path) == ".json" ? Role::kernel_json : Role::kernel_object;
+}
+
+}  // namespace
+
+PackageChecker::PackageChecker(const Package& package, CheckOptions options, Report& report)
+    : package_(package),
+      options_(std::move(options)),
+      report_(report),
+      facts_(package.entries.size()) {}
+
+Pass PackageChecker::pass(const char* step) const {
+  return {.step = step, .on_unreadable = [this](const Entry& entry, const std::string& cause) {
+            report_.add(rules::kUnreadableFile, entry.place(), cause);
+          }};
+}
+
+FileFacts PackageChecker::examine(const Entry& entry, Bytes bytes) const {
+  const auto binary_facts = [&](bool hashed) {
+    const auto header = elf_header(bytes);
+    return BinaryFacts{.sha256 = hashed ? sha256_hex(bytes) : "",
+                       .machine = header ? header->machine : uint16_t{0}};
+  };
+  switch (role_of(package_, entry)) {
+    case Role::kernel_json:
+      return read_kernel_json(bytes);
+    case Role::op_config:
+      return read_op_config(bytes);
+    case Role::summary:
+      return read_summary(bytes);
+    case Role::ops_info:
+      return read_ops_info(bytes);
+    case Role::kernel_object:
+      if (suffix_of(entry.path) != ".ptx") check_kernel_elf(*this, entry, bytes);
+      return binary_facts(options_.sha256);
+    case Role::host_library:
+    case Role::plugin:
+      // Such a link's target is checked under its own name.
+      if (entry.link_target.ends_with(".so")) return {};
+      check_host_library(*this, entry, bytes);
+      return binary_facts(false);
+    default:
+      if (is_litter(entry.path)) return {};
+      if (entry.path == kDeviceTilingLibrary) check_host_library(*this, entry, bytes);
+      if (suffix_of(entry.path) == ".json") scan_json(bytes, [](const JsonEvent&) {});
+      // Also those that lie deeper than usual, which a config may still point at.
+      if (must_be_writable(entry.path)) check_kernel_elf(*this, entry, bytes);
+      return {};
+  }
+}
+
+void PackageChecker::check(const Visit& file) {
+  try {
+    facts_[file.index] = examine(file.entry, file.bytes);
+  } catch (const FormatError& error) {
+    report_.add(rules::kJsonInvalid, file.entry.place(), error.what());
+  }
+}
+
+void PackageChecker::finish() const {
+  check_kernel_pairs(*this);
+  if (package_.kind != SourceKind::loose_kernels) {
+    check_kernel_lists(*this);
+    check_kernel_keys(*this);
+    check_table_copies(*this);
+    check_host_cpus(*this);
+  }
+  check_coverage(*this);
+}
+
+void check_package(const Package& package, CheckOptions options, Report& report) {
+  PackageChecker checker(package, std::move(options), report);
+  for_each_file(package.entries, checker.pass("checking"),
+                [&](const Visit& file) { checker.check(file); });
+  checker.finish();
+}
+
+}  // namespace opkg

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "check/checker.h"
+
+// The parts of PackageChecker, one file each.
+namespace opkg {
+
+// check_binaries.cpp: one ELF file at a time, then the host libraries together.
+void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes bytes);
+void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes);
+void check_host_cpus(const PackageChecker& checker);
+
+// check_lists.cpp: the configs and summaries against the kernels.
+void check_kernel_lists(const PackageChecker& checker);
+
+// check_kernels.cpp: kernels against their JSONs, each other, and their second copies.
+void check_kernel_pairs(const PackageChecker& checker);
+void check_kernel_keys(const PackageChecker& checker);
+void check_table_copies(const PackageChecker& checker);
+
+// check_coverage.cpp: whether the runtime finds each op on each SoC.
+void check_coverage(const PackageChecker& checker);
+
+}  // namespace opkg

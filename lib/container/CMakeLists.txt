@@ -1,0 +1,1 @@
+opkg_add_layer(container PUBLIC opkg_package opkg_zlib PRIVATE opkg_codegen opkg_archive)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/platform.h"
+#include "package/entry.h"
+
+namespace opkg {
+
+// The shell scripts of one vendor's installer.
+class InstallerScripts {
+ public:
+  // `platform` is that of the host libraries, if there are any.
+  InstallerScripts(std::string_view vendor, std::optional<Platform> platform);
+
+  // install.sh and uninstall.sh, which lie beside packages/.
+  Entries payload_files() const;
+
+  // The start of a .run. Its length does not depend on the payload, which can so be written first.
+  // With `runs_own_script`, it hands over to the install.sh in the payload.
+  std::string header(bool runs_own_script, uint64_t payload_size,
+                     std::string_view payload_sha256) const;
+
+ private:
+  std::string steps_;
+};
+
+}  // namespace opkg

@@ -1,0 +1,131 @@
+#include "container/makeself.h"
+
+#include <nettle/md5.h>
+
+#include <functional>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/progress.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kLongestScript = size_t{1} << 20;
+constexpr size_t kReadSize = size_t{1} << 20;
+constexpr std::string_view kNewlineAdvice =
+    "copy it again in binary mode, and mark it binary in git";
+
+// The text between the first `opening` and the next `closing`, or empty.
+std::string_view between(Bytes script, std::string_view opening, char closing) {
+  const size_t start = script.find(opening);
+  if (start == Bytes::npos) return {};
+  script.remove_prefix(start + opening.size());
+  return script.substr(0, script.find(closing));
+}
+
+uint64_t script_length(Bytes script) {
+  auto lines = parse_number(between(script, "\nskip=\"", '"'));
+  // Before makeself 2.4.1, the count stood in the command itself.
+  if (!lines) lines = parse_number(between(script, "offset=`head -n ", ' '));
+  if (!lines) throw FormatError("the installer's header is cut short, or has no skip= line");
+  size_t length = 0;
+  for (uint64_t line = 0; line < *lines; ++line) {
+    length = script.find('\n', length) + 1;
+    if (length == 0) throw FormatError("the installer is cut short, inside its script");
+  }
+  return length;
+}
+
+void for_each_block(const File& file, FileSpan span, const std::function<void(Bytes)>& visit) {
+  progress.begin("checking the installer", span.size);
+  for (uint64_t done = 0; done < span.size; done += kReadSize) {
+    const std::string block =
+        file.read_at(span.offset + done, std::min<uint64_t>(kReadSize, span.size - done));
+    visit(block);
+    progress.advance(block.size());
+  }
+}
+
+std::string sha256_of(const File& file, FileSpan span) {
+  Sha256 hash;
+  for_each_block(file, span, [&](Bytes block) { hash.update(block); });
+  return hash.finish_hex();
+}
+
+std::string md5_of(const File& file, FileSpan span) {
+  md5_ctx hash = {};
+  md5_init(&hash);
+  for_each_block(file, span, [&](Bytes block) {
+    md5_update(&hash, block.size(), reinterpret_cast<const uint8_t*>(block.data()));
+  });
+  std::string digest(MD5_DIGEST_SIZE, '\0');
+  md5_digest(&hash, digest.size(), reinterpret_cast<uint8_t*>(digest.data()));
+  return hex(digest);
+}
+
+bool has_crlf(const File& file, FileSpan span) {
+  bool found = false;
+  for_each_block(file, span, [&](Bytes block) { found = found || contains(block, "\r\n"); });
+  return found;
+}
+
+// makeself writes zeros for a hash that it was not asked for.
+bool is_given(std::string_view hash) {
+  return hash.find_first_not_of('0') != std::string_view::npos;
+}
+
+[[noreturn]] void fail_short(const File& file, FileSpan present, uint64_t expected) {
+  const std::string sizes = format("its payload has {} of {} bytes", present.size, expected);
+  // Compressed data has a CRLF about every 64 KiB, and dos2unix takes one byte from each.
+  const uint64_t missing = expected - present.size;
+  if (missing <= 4 + (expected >> 14) && !has_crlf(file, present)) {
+    throw FormatError(
+        format("the installer is cut short, or damaged by newline conversion (CRLF to LF): {}; {}",
+               sizes, kNewlineAdvice));
+  }
+  throw FormatError(format("the installer is cut short: {}", sizes));
+}
+
+}  // namespace
+
+FileSpan find_installer_payload(const File& file) {
+  const std::string script = file.read_at(0, kLongestScript);
+  const std::string_view sizes = trim(between(script, "\nfilesizes=\"", '"'));
+  if (sizes.empty()) {
+    throw FormatError(contains(script, "Makeself")
+                          ? "the installer is cut short, inside its script"
+                          : "it is a script, but not a makeself installer");
+  }
+  if (between(script, "#!", '\n').ends_with('\r')) {
+    throw FormatError(
+        format("the installer is damaged by newline conversion (LF to CRLF); {}", kNewlineAdvice));
+  }
+  if (contains(sizes, " ")) {
+    throw FormatError("the installer has several payloads, and opkg reads one");
+  }
+  const auto size = parse_number(sizes);
+  if (!size) throw FormatError("the installer's filesizes= line is damaged");
+
+  const FileSpan payload{script_length(script), *size};
+  const uint64_t present = std::max(file.stamp().size, payload.offset) - payload.offset;
+  if (present < payload.size) fail_short(file, {payload.offset, present}, payload.size);
+
+  const std::string recorded = lower(between(script, "\nSHA=\"", '"'));
+  if (!is_given(recorded)) {
+    const std::string md5 = lower(between(script, "\nMD5=\"", '"'));
+    if (is_given(md5) && md5 != md5_of(file, payload)) {
+      throw FormatError("the installer is damaged: its payload fails its MD5 hash");
+    }
+    return payload;
+  }
+  const std::string actual = sha256_of(file, payload);
+  if (actual != recorded) {
+    throw FormatError(format(
+        "the installer is damaged: its payload has the SHA-256 hash {}, and its header says {}",
+        actual, recorded.substr(0, 64)));
+  }
+  return payload;
+}
+
+}  // namespace opkg

@@ -1,0 +1,81 @@
+#include "container/tar_writer.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "base/error.h"
+#include "base/path.h"
+
+namespace opkg {
+namespace {
+
+// 2000-01-01. GNU tar warns about a time of zero.
+constexpr time_t kFixedTime = 946'684'800;
+
+}  // namespace
+
+TarWriter::TarWriter(ByteSink sink)
+    : sink_(std::move(sink)), archive_(archive_write_new(), archive_write_free) {
+  const auto write = [](archive*, void* self, const void* data, size_t size) -> la_ssize_t {
+    auto& writer = *static_cast<TarWriter*>(self);
+    try {
+      if (writer.sink_) writer.sink_({static_cast<const char*>(data), size});
+    } catch (...) {
+      writer.failure_ = std::current_exception();
+      writer.sink_ = nullptr;
+    }
+    return static_cast<la_ssize_t>(size);
+  };
+  if (!archive_) throw std::bad_alloc();
+  check(archive_write_set_format_gnutar(archive_.get()) == ARCHIVE_OK &&
+        archive_write_set_bytes_per_block(archive_.get(), 0) == ARCHIVE_OK &&
+        archive_write_open(archive_.get(), this, nullptr, write, nullptr) == ARCHIVE_OK);
+}
+
+// libarchive closes an abandoned stream as it frees it; those bytes go nowhere.
+TarWriter::~TarWriter() { sink_ = nullptr; }
+
+void TarWriter::check(bool succeeded) const {
+  if (failure_) std::rethrow_exception(failure_);
+  if (succeeded) return;
+  const char* const cause = archive_error_string(archive_.get());
+  throw Error("", format("cannot write the tar stream: {}", cause != nullptr ? cause : "no cause"));
+}
+
+void TarWriter::write_header(const std::string& path, mode_t mode, uint64_t size,
+                             const std::string& target) {
+  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
+                                                                        archive_entry_free);
+  if (!header) throw std::bad_alloc();
+  archive_entry_copy_pathname(header.get(), ("./" + path).c_str());
+  archive_entry_set_mode(header.get(), mode);
+  archive_entry_set_size(header.get(), static_cast<la_int64_t>(size));
+  archive_entry_set_mtime(header.get(), kFixedTime, 0);
+  if (!target.empty()) archive_entry_copy_symlink(header.get(), target.c_str());
+  check(archive_write_header(archive_.get(), header.get()) == ARCHIVE_OK);
+}
+
+void TarWriter::enter_folder(std::string_view folder) {
+  if (is_within(folder_, folder)) return;
+  enter_folder(parent_of(folder));
+  folder_ = folder;
+  write_header(folder_, S_IFDIR | 0755, 0, "");
+}
+
+void TarWriter::add(const std::string& path, const Entry& entry, Bytes bytes) {
+  enter_folder(parent_of(path));
+  if (!entry.link_target.empty()) {
+    write_header(path, S_IFLNK | 0777, 0, entry.link_target);
+    return;
+  }
+  write_header(path, S_IFREG | (entry.executable ? 0755 : 0644), bytes.size(), "");
+  while (!bytes.empty()) {
+    const la_ssize_t written = archive_write_data(archive_.get(), bytes.data(), bytes.size());
+    check(written > 0);
+    bytes.remove_prefix(written);
+  }
+}
+
+void TarWriter::finish() { check(archive_write_close(archive_.get()) == ARCHIVE_OK); }
+
+}  // namespace opkg

@@ -1,0 +1,1 @@
+opkg_add_layer(host PUBLIC opkg_cann PRIVATE opkg_check opkg_source)

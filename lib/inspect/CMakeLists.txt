@@ -1,0 +1,1 @@
+opkg_add_layer(inspect PUBLIC opkg_check opkg_source)

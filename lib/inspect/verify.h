@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cann/job_summary.h"
+
+namespace opkg {
+
+struct VerifyOptions {
+  Strings required_socs;
+  Strings required_ops;
+  std::optional<Platform> platform;
+};
+
+// Runs every check on each vendor, and gives a summary of each.
+std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
+                               Report& report);
+
+}  // namespace opkg

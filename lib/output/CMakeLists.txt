@@ -1,0 +1,1 @@
+opkg_add_layer(output PUBLIC opkg_package)

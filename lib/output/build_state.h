@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "package/report.h"
+
+namespace opkg {
+
+// What the last successful run read and wrote. It is only a cache: without it, opkg does the
+// work again.
+struct BuildState {
+  struct Input {
+    std::string path;
+    bool executable = false;
+    Digest digest;
+    FileStamp stamp;
+    FileStamp staged_stamp;
+  };
+  struct Output {
+    std::string path;
+    FileStamp stamp;
+  };
+
+  Digest key;  // of opkg's version and the options
+  std::string boot;
+  // The clock just before the inputs were read, and just after the outputs were written.
+  int64_t read_ns = 0;
+  int64_t written_ns = 0;
+  std::vector<Input> inputs;  // sorted by path
+  std::vector<Output> outputs;
+  std::vector<Finding> findings;
+};
+
+std::string encode_state(const BuildState& state);
+
+// Nothing if the bytes are damaged, or in another layout.
+std::optional<BuildState> decode_state(Bytes bytes);
+
+}  // namespace opkg

@@ -1,0 +1,92 @@
+#include "output/folder_lock.h"
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <map>
+#include <ranges>
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/progress.h"
+
+namespace opkg {
+namespace {
+
+// False where the file system has no folder locks, as on some network mounts.
+bool wait_for_lock(const File& folder) {
+  while (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK && errno != EINTR) return false;
+    progress.begin("waiting for another opkg", 0);
+    stop_if_interrupted();
+    usleep(5000);
+  }
+  return true;
+}
+
+void remove_temporaries(const std::string& folder) {
+  for (const std::string& name : list_folder(folder)) {
+    if (name.starts_with(kTemporaryPrefix)) remove_tree(join_path(folder, name));
+  }
+}
+
+}  // namespace
+
+FolderLock::FolderLock(const Strings& folders) {
+  try {
+    while (!try_lock_all(folders)) held_.clear();
+  } catch (...) {
+    remove_created();
+    throw;
+  }
+}
+
+FolderLock::~FolderLock() { remove_created(); }
+
+void FolderLock::require_possible(const std::string& folder) {
+  if (!exists(folder) && folder != folder_of(folder)) {
+    require_possible(folder_of(folder));
+  } else if (!is_folder(folder)) {
+    throw Error(folder, "it exists, and is not a folder");
+  }
+}
+
+void FolderLock::create(const std::string& folder) {
+  if (is_folder(folder)) return;
+  require_possible(folder);
+  create(folder_of(folder));
+  if (mkdir(folder.c_str(), 0777) == 0) {
+    created_.push_back(folder);
+  } else if (errno != EEXIST) {
+    throw_system_error(folder, "create this folder");
+  }
+}
+
+bool FolderLock::try_lock_all(const Strings& folders) {
+  // Every run locks in the same order, so two never wait for each other.
+  std::map<FileId, File> ordered;
+  for (const std::string& folder : folders) {
+    create(without_final_slash(folder));
+    File handle = File::open_folder(folder);
+    const FileId id = handle.stamp().id;
+    ordered.emplace(id, std::move(handle));
+  }
+  for (auto& [id, handle] : ordered) {
+    const bool locked = wait_for_lock(handle);
+    // A run that failed may have removed the folder while this one waited.
+    const auto now = find_stamp(handle.name());
+    if (!now || now->id != id) return false;
+    if (locked) remove_temporaries(handle.name());
+    held_.push_back(std::move(handle));
+  }
+  return true;
+}
+
+void FolderLock::remove_created() {
+  for (const std::string& folder : std::views::reverse(created_)) rmdir(folder.c_str());
+}
+
+}  // namespace opkg

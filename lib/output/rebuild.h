@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+
+#include "output/build_state.h"
+#include "output/outputs.h"
+#include "package/package.h"
+#include "package/pass.h"
+
+namespace opkg {
+
+// Decides whether a job has anything to do, and remembers what it did.
+//
+// A file whose stamp is as recorded counts as unchanged without being read. Any other is hashed.
+class Rebuild {
+ public:
+  // `settings` is everything but the files that the outputs or the findings depend on.
+  Rebuild(std::string state_path, const Strings& settings, const Package& package);
+
+  bool is_needed() const { return !reason_.empty(); }
+  // The first one found.
+  const std::string& reason() const { return reason_; }
+  void require(std::string reason);
+
+  // The record of an input that is as it was, or null.
+  const BuildState::Input* unchanged(size_t index) const;
+  // True if an output that now has the stamp `now` cannot have changed since it was recorded.
+  bool trusts_output(const FileStamp& recorded, const FileStamp& now) const;
+
+  // These two may be called from any thread.
+  void note_read(const Visit& file, const Digest& digest);
+  void note_staged(size_t index, const FileStamp& stamp);
+
+  // For a run with nothing to do: repeats the last run's warnings, and gives its outputs.
+  Strings replay(Report& report) const;
+
+  // After the outputs are committed.
+  void save(Outputs& outputs, const Strings& output_paths, const Report& report);
+
+ private:
+  void compare_inputs();
+  void compare_outputs();
+
+  std::string state_path_;
+  const Entries& entries_;
+  BuildState last_;
+  BuildState next_;
+  bool same_boot_ = false;
+  std::vector<const BuildState::Input*> unchanged_;
+  std::string reason_;
+  std::atomic<bool> has_new_stamps_{false};
+};
+
+}  // namespace opkg

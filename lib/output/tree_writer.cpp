@@ -1,0 +1,54 @@
+#include "output/tree_writer.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
+
+namespace opkg {
+
+TreeWriter::TreeWriter(std::string folder, std::string shown_as, std::span<const Entry> entries,
+                       std::string prefix)
+    : folder_(std::move(folder)), shown_as_(std::move(shown_as)), prefix_(std::move(prefix)) {
+  std::vector<std::string_view> folders;
+  for (const Entry& entry : entries) {
+    const std::string_view path = path_below(entry.path, prefix_);
+    // Readers refuse such paths first. This is the last line of defence.
+    if (!is_confined_path(path)) throw Error(entry.origin, "its path leads outside the package");
+    if (folders.empty() || folders.back() != parent_of(path)) folders.push_back(parent_of(path));
+  }
+  // All folders exist before any link does, so nothing is ever written through a link.
+  parallel_for(folders.size(), [&](size_t, size_t index) { create_folder(folders[index]); });
+}
+
+void TreeWriter::create_folder(std::string_view path) const {
+  const std::string location = join_path(folder_, path);
+  const auto create = [&] { return mkdir(location.c_str(), 0777) == 0 || errno == EEXIST; };
+  if (path.empty() || create()) return;
+  if (errno == ENOENT) {
+    create_folder(parent_of(path));
+    if (create()) return;
+  }
+  throw_system_error(join_path(shown_as_, path), "create this folder");
+}
+
+FileStamp TreeWriter::write(const Entry& entry, Bytes bytes) const {
+  const std::string_view path = path_below(entry.path, prefix_);
+  const std::string location = join_path(folder_, path);
+  if (!entry.link_target.empty()) {
+    if (symlink(entry.link_target.c_str(), location.c_str()) != 0) {
+      throw_system_error(join_path(shown_as_, path), "create this link");
+    }
+    return {};
+  }
+  File file = File::create(location, join_path(shown_as_, path), entry.executable);
+  file.write_at(0, bytes);
+  const FileStamp stamp = file.stamp();
+  file.close();
+  return stamp;
+}
+
+}  // namespace opkg

@@ -1,0 +1,1 @@
+opkg_add_layer(package PUBLIC opkg_base)

@@ -1,0 +1,105 @@
+#include "package/entry.h"
+
+#include "base/error.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kSmallestBuffer = size_t{64} << 10;
+
+void read_from_disk(const Entry& entry, char* destination) {
+  const File file = File::open(entry.origin);
+  if (file.read_at(0, destination, entry.size) != entry.size || file.stamp() != entry.stamp) {
+    throw Error(entry.origin, "it changed while opkg was reading it",
+                "let the build finish, then run opkg again");
+  }
+}
+
+auto first_at_or_after(const Entries& entries, std::string_view path) {
+  return std::ranges::lower_bound(entries, path, std::less(), &Entry::path);
+}
+
+}  // namespace
+
+Entry generated_entry(std::string path, std::string content) {
+  Entry entry{.path = std::move(path), .size = content.size()};
+  entry.origin = entry.path;
+  entry.generated = std::make_shared<const std::string>(std::move(content));
+  return entry;
+}
+
+void sort_by_path(Entries& entries) {
+  if (std::ranges::is_sorted(entries, {}, &Entry::path)) return;
+  // Entries are large: order their indexes, then move each entry once, in place.
+  std::vector<size_t> order(entries.size());
+  for (size_t index = 0; index < order.size(); ++index) order[index] = index;
+  std::ranges::stable_sort(
+      order, [&](size_t left, size_t right) { return entries[left].path < entries[right].path; });
+  for (size_t start = 0; start < order.size(); ++start) {
+    if (order[start] == start) continue;
+    Entry displaced = std::move(entries[start]);
+    size_t hole = start;
+    while (order[hole] != start) {
+      entries[hole] = std::move(entries[order[hole]]);
+      const size_t next = order[hole];
+      order[hole] = hole;
+      hole = next;
+    }
+    entries[hole] = std::move(displaced);
+    order[hole] = hole;
+  }
+}
+
+const Entry* find_entry(const Entries& entries, std::string_view path) {
+  const auto found = first_at_or_after(entries, path);
+  return found != entries.end() && found->path == path ? &*found : nullptr;
+}
+
+std::span<const Entry> entries_in(const Entries& entries, std::string_view folder) {
+  if (folder.empty()) return entries;
+  // '0' is the character after '/'.
+  return {first_at_or_after(entries, std::string(folder) + '/'),
+          first_at_or_after(entries, std::string(folder) + '0')};
+}
+
+uint64_t total_size(const Entries& entries) {
+  uint64_t total = 0;
+  for (const Entry& entry : entries) total += entry.size;
+  return total;
+}
+
+Bytes EntryReader::read(const Entry& entry) {
+  if (!entry.problem.empty()) throw Error(entry.origin, entry.problem);
+  if (entry.generated) return *entry.generated;
+  if (!buffer_ || entry.size > capacity_) {
+    release();
+    const size_t capacity = std::max<size_t>(entry.size, kSmallestBuffer);
+    buffer_.reset(static_cast<char*>(::operator new(capacity)));
+    capacity_ = capacity;
+  }
+  const Bytes bytes(buffer_.get(), entry.size);
+  if (!entry.container) {
+    read_from_disk(entry, buffer_.get());
+  } else if (entry.container->read_at(entry.offset, buffer_.get(), entry.size) != entry.size) {
+    throw Error(entry.origin, "it is cut short");
+  }
+  if (entry.expected_digest && digest_of(bytes) != *entry.expected_digest) {
+    throw Error(entry.origin, "it is damaged: its bytes differ from the manifest's hash",
+                "get or build the package again");
+  }
+  if (entry.patch != nullptr) entry.patch({buffer_.get(), entry.size});
+  return bytes;
+}
+
+void EntryReader::release() {
+  buffer_.reset();
+  capacity_ = 0;
+}
+
+std::string read_entry(const Entry& entry) { return std::string(EntryReader().read(entry)); }
+
+bool have_same_content(const Entry& first, const Entry& second) {
+  return first.size == second.size && EntryReader().read(first) == EntryReader().read(second);
+}
+
+}  // namespace opkg

@@ -1,0 +1,72 @@
+#include "package/package.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "base/path.h"
+
+namespace opkg {
+namespace {
+
+// The entry path that a link names, or empty if that cannot be told from its text alone.
+std::string link_destination(const Entry& link) {
+  std::string_view folder = parent_of(link.path);
+  std::string_view target = link.link_target;
+  while (target.starts_with("./")) target.remove_prefix(2);
+  for (; target.starts_with("../") && !folder.empty(); target.remove_prefix(3)) {
+    folder = parent_of(folder);
+  }
+  return is_confined_path(target) ? join_path(folder, target) : std::string();
+}
+
+}  // namespace
+
+std::string_view kind_name(SourceKind kind) {
+  constexpr std::array kNames = {"build-tree", "vendor-tree",  "installer", "tar",
+                                 "archive",    "cann-archive", "library",   "loose-kernels"};
+  return kNames.at(static_cast<size_t>(kind));
+}
+
+bool is_embedded(SourceKind kind) {
+  return kind == SourceKind::archive || kind == SourceKind::cann_archive ||
+         kind == SourceKind::library;
+}
+
+void Package::skip_if(const std::function<std::string_view(const Entry&)>& reason) {
+  std::erase_if(entries, [&](const Entry& entry) {
+    const std::string_view why = reason(entry);
+    if (!why.empty()) skipped[std::string(why)].push_back(entry.origin);
+    return !why.empty();
+  });
+}
+
+void Package::settle() {
+  sort_by_path(entries);
+  const auto repeats = std::ranges::unique(entries, [](const Entry& first, const Entry& second) {
+    if (first.path != second.path) return false;
+    if (have_same_content(first, second)) return true;
+    throw Error(second.origin,
+                format("it differs from {}, and both would become {}", first.origin, first.path),
+                "remove the stale one, or rebuild from a clean folder");
+  });
+  entries.erase(repeats.begin(), repeats.end());
+
+  for (size_t index = 0; index + 1 < entries.size(); ++index) {
+    // Whatever lies in a folder of this name sorts directly after names that extend it.
+    const Entry& entry = entries[index];
+    if (!entries[index + 1].path.starts_with(entry.path)) continue;
+    if (!entries_in(entries, entry.path).empty()) {
+      throw Error(entry.origin, format("{} would be both a file and a folder", entry.path));
+    }
+  }
+}
+
+void Package::flatten_broken_links() {
+  for (Entry& entry : entries) {
+    if (entry.link_target.empty()) continue;
+    const Entry* const target = find_entry(entries, link_destination(entry));
+    if (target == nullptr || target->size != entry.size) entry.link_target.clear();
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,81 @@
+#include "package/pass.h"
+
+#include <condition_variable>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+
+namespace opkg {
+namespace {
+
+// A worker may keep a buffer of this size. Larger files share the budget.
+constexpr uint64_t kSmallFile = uint64_t{256} << 10;
+constexpr uint64_t kBudget = uint64_t{16} << 20;
+
+struct Budget {
+  std::mutex mutex;
+  std::condition_variable freed;
+  uint64_t in_use = 0;
+};
+
+// Holds a file's share of the budget. A file larger than all of it waits to be alone.
+class Loan {
+ public:
+  Loan(Budget& budget, EntryReader& reader, uint64_t size)
+      : budget_(budget), reader_(reader), size_(size > kSmallFile ? size : 0) {
+    if (size_ == 0) return;
+    std::unique_lock lock(budget_.mutex);
+    budget_.freed.wait(lock,
+                       [&] { return budget_.in_use == 0 || budget_.in_use + size_ <= kBudget; });
+    budget_.in_use += size_;
+  }
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    if (size_ == 0) return;
+    reader_.release();
+    const std::scoped_lock lock(budget_.mutex);
+    budget_.in_use -= size_;
+    budget_.freed.notify_all();
+  }
+
+ private:
+  Budget& budget_;
+  EntryReader& reader_;
+  uint64_t size_;
+};
+
+}  // namespace
+
+void for_each_file(const Entries& entries, const Pass& pass,
+                   const std::function<void(const Visit&)>& visit) {
+  std::vector<size_t> chosen;
+  uint64_t total = 0;
+  for (size_t index = 0; index < entries.size(); ++index) {
+    if (pass.wanted && !pass.wanted(index)) continue;
+    chosen.push_back(index);
+    total += entries[index].size;
+  }
+  progress.begin(pass.step, total);
+
+  Budget budget;
+  std::vector<EntryReader> readers(worker_count());
+  parallel_for(chosen.size(), [&](size_t worker, size_t position) {
+    const Entry& entry = entries[chosen[position]];
+    const Loan loan(budget, readers[worker], entry.size);
+    Bytes bytes;
+    try {
+      bytes = readers[worker].read(entry);
+    } catch (const Error& error) {
+      if (!pass.on_unreadable) throw;
+      pass.on_unreadable(entry, error.cause());
+      return;
+    }
+    visit({worker, chosen[position], entry, bytes});
+    progress.advance(entry.size);
+  });
+}
+
+}  // namespace opkg

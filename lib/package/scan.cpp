@@ -1,0 +1,166 @@
+#include "package/scan.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <climits>
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/progress.h"
+
+namespace opkg {
+namespace {
+
+struct Folder {
+  std::string path;
+  std::vector<FileId> ancestry;  // itself, and every folder on the way to it
+};
+
+struct Listing {
+  Entries files;
+  std::vector<Folder> folders;
+  Strings leftovers;
+  bool is_empty = false;
+};
+
+// What opkg itself keeps beside its outputs: temporary files and rebuild state.
+bool is_private(std::string_view name) {
+  return name.starts_with(kTemporaryPrefix) ||
+         (name.starts_with(".opkg-") && name.ends_with(".state"));
+}
+
+std::string read_link(const std::string& path) {
+  std::array<char, PATH_MAX> target = {};
+  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+  return {target.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
+std::string link_problem(const std::string& target) {
+  if (errno == ENOENT) return format("it is a dangling link to {}", target);
+  if (errno == ELOOP) return "it is a link loop";
+  return format("cannot follow the link: {}", system_cause());
+}
+
+// Fills in the entry, and returns true if it is a folder.
+bool examine(int folder, const std::string& name, bool follow_links, Entry& entry) {
+  struct stat status = {};
+  if (fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+    entry.problem = format("cannot read it: {}", system_cause());
+    return false;
+  }
+  if (S_ISLNK(status.st_mode) && follow_links) {
+    entry.link_target = read_link(entry.origin);
+    if (fstatat(folder, name.c_str(), &status, 0) != 0) {
+      entry.problem = link_problem(entry.link_target);
+      return false;
+    }
+  }
+  entry.stamp = stamp_of(status);
+  if (S_ISREG(status.st_mode)) {
+    entry.size = entry.stamp.size;
+    entry.executable = (status.st_mode & S_IXUSR) != 0;
+  } else if (!S_ISDIR(status.st_mode)) {
+    entry.problem =
+        S_ISFIFO(status.st_mode) ? "it is a FIFO, not a regular file" : "it is not a regular file";
+  }
+  return S_ISDIR(status.st_mode);
+}
+
+bool is_link_loop(const Entry& link, const Folder& parent) {
+  return has(parent.ancestry, link.stamp.id) ||
+         is_within(real_path(folder_of(link.origin)), real_path(link.origin));
+}
+
+Listing list(const std::string& root, const Folder& folder, const ScanOptions& options) {
+  const std::string location = join_path(root, folder.path);
+  const Strings names = list_folder(location);
+  const File handle = File::open_folder(location);
+  Listing listing{.is_empty = names.empty()};
+  listing.files.reserve(names.size());
+  for (const std::string& name : names) {
+    Entry entry{.path = join_path(folder.path, name), .origin = join_path(location, name)};
+    if (has(options.pruned, entry.path)) continue;
+    if (options.as_input && is_private(name)) {
+      listing.leftovers.push_back(std::move(entry.origin));
+      continue;
+    }
+    const bool is_subfolder = examine(handle.descriptor(), name, options.as_input, entry);
+    if (entry.link_target.empty() && has(options.ignored, entry.stamp.id)) continue;
+    if (!is_subfolder) {
+      listing.files.push_back(std::move(entry));
+    } else if (!options.recursive) {
+      continue;
+    } else if (!entry.link_target.empty() && is_link_loop(entry, folder)) {
+      entry.problem = "it is a link loop: it leads to a folder that holds it";
+      listing.files.push_back(std::move(entry));
+    } else {
+      listing.folders.push_back({std::move(entry.path), folder.ancestry});
+      listing.folders.back().ancestry.push_back(entry.stamp.id);
+    }
+  }
+  return listing;
+}
+
+template <typename Item>
+void move_onto(std::vector<Item>& all, std::vector<Item>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+  more = {};
+}
+
+}  // namespace
+
+Scan scan_folder(const std::string& root, const ScanOptions& options) {
+  progress.begin("listing files", 0);
+  Scan scan;
+  std::vector<Entries> file_groups;
+  std::atomic<uint64_t> seen{0};
+  std::vector<Folder> level = {{"", {File::open_folder(root).stamp().id}}};
+  while (!level.empty()) {
+    std::vector<Listing> listings(level.size());
+    parallel_for(level.size(), [&](size_t, size_t index) {
+      Listing& listing = listings[index];
+      try {
+        listing = list(root, level[index], options);
+      } catch (const Error& error) {
+        if (level[index].path.empty()) throw;
+        listing.files = {
+            {.path = level[index].path, .origin = error.path(), .problem = error.cause()}};
+      }
+      limits.check_entries(root, seen += listing.files.size() + listing.folders.size());
+    });
+
+    std::vector<Folder> next;
+    for (size_t index = 0; index < level.size(); ++index) {
+      Listing& listing = listings[index];
+      scan.folders.push_back(join_path(root, level[index].path));
+      if (listing.is_empty) {
+        scan.empty_folders.push_back({.path = level[index].path, .origin = scan.folders.back()});
+      }
+      if (!listing.files.empty()) file_groups.push_back(std::move(listing.files));
+      move_onto(next, listing.folders);
+      move_onto(scan.leftovers, listing.leftovers);
+    }
+    level = std::move(next);
+  }
+
+  scan.files.reserve(seen);
+  for (Entries& group : file_groups) move_onto(scan.files, group);
+  sort_by_path(scan.files);
+  return scan;
+}
+
+Entry disk_entry(std::string origin, std::string path) {
+  Entry entry{.path = std::move(path), .origin = std::move(origin)};
+  if (examine(AT_FDCWD, entry.origin, true, entry)) entry.problem = "it is a folder, not a file";
+  entry.link_target.clear();
+  return entry;
+}
+
+}  // namespace opkg

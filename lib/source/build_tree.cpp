@@ -1,0 +1,205 @@
+#include "source/build_tree.h"
+
+#include <array>
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/settings_file.h"
+#include "cann/layout.h"
+#include "elfembed/elf_file.h"
+#include "source/binary_folder.h"
+#include "source/filters.h"
+
+namespace opkg {
+namespace {
+
+constexpr int kDeepestKernelFolder = 5;
+constexpr std::string_view kCache = "CMakeCache.txt";
+
+void find_marked_folders(const std::string& folder, int depth,
+                         std::map<FileId, std::string>& found) {
+  stop_if_interrupted();
+  const auto marker = find_stamp(join_path(folder, kOpInfoMarker));
+  if (marker) found.emplace(marker->id, folder);
+  if (depth == kDeepestKernelFolder) return;
+  for (const std::string& name : subfolders(folder)) {
+    // These hold many files, and copies of a package but never a kernel folder.
+    if (name.starts_with('.') || is_one_of(name, {"CMakeFiles", "_CPack_Packages", "op_impl"}) ||
+        (marker && is_one_of(name, {"binary", "tbe"}))) {
+      continue;
+    }
+    find_marked_folders(join_path(folder, name), depth + 1, found);
+  }
+}
+
+std::string find_kernel_folder(const std::string& root) {
+  std::map<FileId, std::string> marked;
+  find_marked_folders(root, 0, marked);
+  Strings found;
+  for (const auto& [id, folder] : marked) found.push_back(folder);
+  std::ranges::sort(found);
+  if (found.size() > 1) {
+    throw Error(root, format("it holds several kernel folders: {}", join(found, ", ")),
+                "name one with -k");
+  }
+  if (!found.empty()) return found.front();
+  for (const char* const name : {"op_kernel/ascendc_kernels", "op_kernel", "ascendc_kernels"}) {
+    if (is_present(join_path(join_path(root, name), "binary"))) return join_path(root, name);
+  }
+  return {};
+}
+
+// The user may name the project above the build tree, or the kernel folder inside it.
+std::string find_top(const std::string& root, const std::string& kernel_folder) {
+  const std::string real_root = real_path(root);
+  const std::string real_kernels = real_path(kernel_folder);
+  if (is_file(join_path(root, kCache)) || !is_within(real_kernels, real_root)) return root;
+  for (std::string_view below = path_below(real_kernels, real_root); !below.empty();
+       below = parent_of(below)) {
+    if (is_file(join_path(join_path(root, below), kCache))) return join_path(root, below);
+  }
+  for (const char* const above : {"..", "../.."}) {
+    const std::string top = join_path(root, above);
+    if (real_kernels == real_root &&
+        !SettingsFile::load(join_path(top, kCache)).value("vendor_name:STRING").empty()) {
+      return top;
+    }
+  }
+  return root;
+}
+
+std::string vendor_of(const std::string& top) {
+  const SettingsFile cache = SettingsFile::load(join_path(top, kCache));
+  for (const char* const key : {"vendor_name:STRING", "vendor_name:UNINITIALIZED"}) {
+    if (!cache.value(key).empty()) return cache.value(key);
+  }
+  return std::string(kDefaultVendor);
+}
+
+void add_plugins(Package& package, const std::string& top, const Entries& op_lists,
+                 const ReadOptions& options) {
+  constexpr std::array<std::pair<const char*, const char*>, 3> kPlugins = {
+      {{"tf_plugin", "tensorflow"}, {"caffe_plugin", "caffe"}, {"onnx_plugin", "onnx"}}};
+  const std::string framework = join_path(top, "framework");
+  if (is_folder(framework)) package.watched.push_back(framework);
+  bool has_plugin = false;
+  for (const auto& [name, usual_type] : kPlugins) {
+    const std::string folder = join_path(framework, name);
+    if (!is_present(folder)) continue;
+    has_plugin = true;
+    Entries files =
+        scan_for(package, folder, {.ignored = options.ignored, .recursive = false}).files;
+    files.insert(files.end(), op_lists.begin(), op_lists.end());
+    for (Entry& file : files) {
+      file.path =
+          format("framework/{}/{}",
+                 options.framework_type.empty() ? usual_type : options.framework_type, file.path);
+      package.entries.push_back(std::move(file));
+    }
+  }
+  if (has_plugin) return;
+  for (const Entry& file : op_lists) package.skipped["no framework plugin"].push_back(file.origin);
+}
+
+std::string library_folder(const Entry& library) {
+  std::optional<Platform> platform;
+  if (library.problem.empty()) {
+    const auto header = elf_header(File::open(library.origin).read_at(0, 64));
+    if (header) platform = platform_of_machine(header->machine);
+  }
+  return format("lib/linux/{}", platform_name(platform.value_or(kHostPlatform)));
+}
+
+void add_host_files(Package& package, const std::string& top) {
+  const auto add = [&](std::string_view from, std::string path) {
+    if (is_present(join_path(top, from))) {
+      package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
+    }
+  };
+  add(kDeviceTilingLibrary, std::string(kDeviceTilingLibrary));
+  for (std::string_view folder = parent_of(kDeviceTilingLibrary); !folder.empty();
+       folder = parent_of(folder)) {
+    if (is_folder(join_path(top, folder))) package.watched.push_back(join_path(top, folder));
+  }
+  add(kVersionFile, std::string(kVersionFile));
+  add("op_host/libcust_opapi.so", "op_api/lib/libcust_opapi.so");
+  add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
+  if (const std::string autogen = join_path(top, "autogen"); is_folder(autogen)) {
+    for (const std::string& name : list_folder(autogen)) {
+      if (name.starts_with("aclnn_") && name.ends_with(".h")) {
+        add("autogen/" + name, "op_api/include/" + name);
+      }
+    }
+  }
+
+  for (const std::string_view name : {kProtoLibrary, kTilingLibrary}) {
+    const std::string origin = join_path(top, join_path("op_host", name));
+    if (!is_present(origin)) continue;
+    Entry library = disk_entry(origin, "");
+    const std::string below = join_path(library_folder(library), name);
+    library.path = join_path(name == kTilingLibrary ? kTilingFolder : "op_proto", below);
+    package.entries.push_back(library);
+    if (name != kTilingLibrary) continue;
+    // The build's own liboptiling.so dangles until it is installed, so make it anew.
+    library.path = join_path(kTilingFolder, kTilingLink);
+    library.link_target = below;
+    package.entries.push_back(std::move(library));
+  }
+}
+
+}  // namespace
+
+std::optional<Package> read_build_tree(const std::string& root, const ReadOptions& options) {
+  std::string kernel_folder = without_final_slash(options.kernel_folder);
+  if (kernel_folder.empty()) {
+    kernel_folder = find_kernel_folder(root);
+    if (kernel_folder.empty()) return std::nullopt;
+  } else if (!is_folder(kernel_folder)) {
+    throw Error(kernel_folder, "there is no such kernel folder", "check -k, or leave it out");
+  } else if (!is_present(join_path(kernel_folder, "binary")) &&
+             !is_present(join_path(kernel_folder, kOpInfoMarker))) {
+    throw Error(kernel_folder,
+                format("it is no kernel folder: it holds neither binary/ nor {}/", kOpInfoMarker),
+                "give -k the folder above binary/, or leave it out");
+  }
+  const std::string top = find_top(root, kernel_folder);
+
+  Package package{.vendor = vendor_of(top), .kind = SourceKind::build_tree, .source = root};
+  if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) {
+    package.vendor = kDefaultVendor;
+  }
+  package.watched = {top, kernel_folder};
+  add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
+  add_host_files(package, top);
+  drop_litter(package);
+  add_binary_folder(package, join_path(kernel_folder, "binary"), options);
+  package.settle();
+  return package;
+}
+
+std::string find_binary_folder(const std::string& path) {
+  if (!is_folder(path)) throw Error(path, "there is no such folder");
+  if (name_of(path) == "binary") return path;
+  // A vendor tree's kernel folder has the same shape.
+  if (is_folder(join_path(path, kKernelFolder))) return join_path(path, kKernelFolder);
+  const std::string kernel_folder = find_kernel_folder(path);
+  return kernel_folder.empty() ? path : join_path(kernel_folder, "binary");
+}
+
+Package read_binary_folder(const std::string& folder, const ReadOptions& options) {
+  Package package{
+      .vendor = std::string(kDefaultVendor), .kind = SourceKind::build_tree, .source = folder};
+  add_ops_info(package, name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."),
+               options);
+  add_binary_folder(package, folder, options);
+  std::erase_if(package.entries, [](const Entry& entry) {
+    return !is_within(entry.path, kKernelFolder) && locate(entry.path).role != Role::ops_info;
+  });
+  drop_litter(package);
+  package.settle();
+  return package;
+}
+
+}  // namespace opkg

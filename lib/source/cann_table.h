@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+
+namespace opkg {
+
+// A row of the table that CANN's own script generates. Its archive holds no paths, so this is the
+// only way to name its files.
+struct CannTableRow {
+  std::string path;  // starts with the vendor
+  std::string start_symbol;
+  std::string end_symbol;
+};
+
+// Reads ge_table_op_resource.h or custom_op_registry_V2.cpp. Raises a FormatError for a path that
+// leads outside the package.
+std::vector<CannTableRow> parse_cann_table(std::string_view source);
+
+}  // namespace opkg

@@ -1,0 +1,150 @@
+#include "source/embedded_source.h"
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "cann/layout.h"
+#include "elfembed/embedded.h"
+#include "source/cann_table.h"
+
+namespace opkg {
+namespace {
+
+using SharedFile = std::shared_ptr<const File>;
+
+Entry embedded_entry(const SharedFile& file, std::string_view vendor, std::string path,
+                     Extent extent) {
+  Entry entry{
+      .path = std::move(path), .size = extent.size, .container = file, .offset = extent.offset};
+  entry.origin = format("{}({})", file->name(), join_path(vendor, entry.path));
+  return entry;
+}
+
+// Many paths may share one payload, so a small file can still unpack to a lot.
+void settle_within_limits(Package& package, const File& file) {
+  limits.check_entries(package.source, package.entries.size());
+  if (const uint64_t size = file.stamp().size;
+      limits.unpacked_bytes || total_size(package.entries) > size) {
+    limits.check_unpacked(package.source, size, total_size(package.entries));
+  }
+  package.settle();
+}
+
+std::vector<Package> registry_packages(const SharedFile& file, EmbeddedContent& content,
+                                       SourceKind kind) {
+  std::vector<Package> packages;
+  for (auto& [manifest, offsets] : content.packages) {
+    if (manifest.kind != ArchiveKind::registry) continue;
+    Package package{.vendor = manifest.vendor,
+                    .kind = kind,
+                    .source = file->name(),
+                    .platform = platform_of_machine(content.machine)};
+    package.entries.reserve(manifest.files.size());
+    for (size_t index = 0; index < manifest.files.size(); ++index) {
+      ManifestFile& listed = manifest.files[index];
+      Entry entry = embedded_entry(file, package.vendor, std::move(listed.path),
+                                   {offsets[index], listed.size});
+      entry.executable = listed.executable;
+      entry.expected_digest = listed.digest;
+      package.entries.push_back(std::move(entry));
+    }
+    settle_within_limits(package, *file);
+    packages.push_back(std::move(package));
+  }
+  std::ranges::sort(packages, {}, &Package::vendor);
+  return packages;
+}
+
+std::string find_cann_table(const std::string& archive) {
+  for (const char* const name : {"ge_table_op_resource.h", "custom_op_registry_V2.cpp"}) {
+    std::string path = join_path(parent_of(archive), name);
+    if (is_file(path)) return path;
+  }
+  throw Error(archive,
+              "it has no opkg manifest, and no table of CANN's lies beside it to name its files",
+              "put ge_table_op_resource.h or custom_op_registry_V2.cpp in the same folder");
+}
+
+Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
+  const std::string table = find_cann_table(file->name());
+  const auto rows = parsing(table, [&] { return parse_cann_table(read_file(table)); });
+  if (rows.empty()) {
+    throw Error(file->name(),
+                format("it has no opkg manifest, and {} lists no file of CANN's", table));
+  }
+
+  Package package{.vendor = std::string(first_component(rows.front().path)),
+                  .kind = SourceKind::cann_archive,
+                  .source = file->name(),
+                  .platform = platform_of_machine(content.machine),
+                  .watched = {table}};
+  for (const CannTableRow& row : rows) {
+    if (!is_within(row.path, package.vendor)) {
+      throw Error(table, format("{} belongs to a second vendor", row.path));
+    }
+    const auto start = content.symbols.find(row.start_symbol);
+    const auto end = content.symbols.find(row.end_symbol);
+    const bool is_there = start != content.symbols.end() && end != content.symbols.end() &&
+                          end->second.offset - start->second.offset <= start->second.size;
+    const Extent extent =
+        is_there ? Extent{start->second.offset, end->second.offset - start->second.offset}
+                 : Extent();
+    package.entries.push_back(embedded_entry(
+        file, package.vendor, std::string(path_below(row.path, package.vendor)), extent));
+    if (!is_there) {
+      package.entries.back().problem = format("the archive has no symbol {}", row.start_symbol);
+    }
+  }
+  settle_within_limits(package, *file);
+  return package;
+}
+
+// The tables name no vendor. A row belongs to the package that has its bytes, or else its path.
+Package* owner_of(const Entry& copy, std::vector<Package>& packages) {
+  Package* by_path = nullptr;
+  for (Package& package : packages) {
+    const Entry* const registered = find_entry(package.entries, copy.path);
+    if (registered == nullptr) continue;
+    if (registered->offset == copy.offset) return &package;
+    if (by_path == nullptr) by_path = &package;
+  }
+  if (by_path != nullptr || packages.size() != 1) return by_path;
+  // A registry packed with -u rightly lacks the other SoCs.
+  const std::string soc_folder = join_path(kKernelFolder, locate(copy.path).soc);
+  return entries_in(packages.front().entries, soc_folder).empty() ? nullptr : &packages.front();
+}
+
+}  // namespace
+
+std::vector<Package> open_archive(const SharedFile& file) {
+  const MappedFile mapped(*file);
+  EmbeddedContent content = read_archive(mapped.bytes(), [&] { mapped.release(); });
+  mapped.release();
+  const bool is_ours = !content.packages.empty();
+  std::vector<Package> packages = registry_packages(file, content, SourceKind::archive);
+  if (!packages.empty()) return packages;
+  if (is_ours) {
+    throw Error(file->name(), "it holds the per-op tables' kernels, and no package",
+                "name libopregistry.a instead");
+  }
+  if (content.symbols.empty()) {
+    throw Error(file->name(), "it is an archive, but holds no operator package");
+  }
+  packages.push_back(cann_package(file, content));
+  return packages;
+}
+
+std::vector<Package> open_library(const SharedFile& file) {
+  EmbeddedContent content = read_library(MappedFile(*file).bytes());
+  std::vector<Package> packages = registry_packages(file, content, SourceKind::library);
+  for (const auto& [path, extent] : content.table_files) {
+    Entry copy = embedded_entry(file, "", join_path(kKernelFolder, path), extent);
+    if (Package* const owner = owner_of(copy, packages)) {
+      owner->table_files.push_back(std::move(copy));
+    }
+  }
+  return packages;
+}
+
+}  // namespace opkg

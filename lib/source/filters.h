@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cann/contents.h"
+#include "package/package.h"
+
+// The steps between reading a package and writing one. Each records what it leaves out.
+namespace opkg {
+
+void drop_litter(Package& package);
+void keep_embeddable(Package& package);
+void exclude(Package& package, const Strings& globs);
+
+// Refuses a SoC that the package does not have. An empty list keeps all.
+void select_socs(Package& package, const Strings& socs);
+
+// Also renames <vendor>_impl, which the runtime looks for under the vendor's name.
+void rename_vendor(Package& package, const std::string& vendor);
+
+// The graph engine ignores a vendor with no <vendor>_impl, and only a file can carry a folder.
+void ensure_impl_folder(Package& package);
+bool is_impl_placeholder(const Entry& entry);
+
+// Clears the RUNPATH of a build tree's libraries, as installing them would.
+void clear_runpaths(Package& package);
+
+}  // namespace opkg

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace opkg {
+
+struct ReadOptions {
+  // For a build tree. Each is worked out if it is empty.
+  std::string kernel_folder;
+  std::string framework_type;
+  // The SoCs that will be kept; the sources of the others need not agree with theirs.
+  Strings socs;
+  // The job's own outputs, which may lie inside its input.
+  std::vector<FileId> ignored;
+};
+
+}  // namespace opkg

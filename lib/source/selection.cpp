@@ -1,0 +1,169 @@
+#include "source/selection.h"
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "cann/layout.h"
+#include "cann/names.h"
+#include "check/rules.h"
+#include "codegen/template.h"
+#include "source/filters.h"
+#include "source/source.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kConflictsNamed = 20;
+
+// What one SoC's build makes, or every build makes alike. The rest comes from the host's build.
+bool is_device_side(const Entry& entry) {
+  const Location location = locate(entry.path);
+  return !location.soc.empty() || location.role == Role::kernel_source;
+}
+
+void warn_of_host_code(const Package& package, Report& report) {
+  if (package.kind == SourceKind::build_tree) return;
+  const bool has_host_code = std::ranges::any_of(package.entries, [](const Entry& entry) {
+    return locate(entry.path).role == Role::host_library;
+  });
+  if (package.kind == SourceKind::installer || has_host_code) {
+    report.add(rules::kHostCodeNotEmbedded, {package.source},
+               "its host libraries are not embedded: the op's host code must still be linked in");
+  }
+}
+
+void prepare_to_install(Package& package, const std::string& vendor, Report& report) {
+  if (package.kind == SourceKind::build_tree || is_embedded(package.kind)) clear_runpaths(package);
+  if (is_embedded(package.kind)) {
+    report.add(rules::kHostLibraryMissing, {package.source},
+               "it embeds no host libraries, so it gives none to the installer");
+  }
+  if (vendor == package.vendor) return;
+  const Entry* const script = own_install_script(package);
+  if (script == nullptr) return;
+  report.add(rules::kInstallScriptReplaced, {script->origin},
+             "it may have the old vendor's name written in, so opkg's installer replaces it");
+  package.installer_files.clear();
+}
+
+Package open_one(const std::string& source, const Selection& selection, Purpose purpose,
+                 Report& report) {
+  Package package = choose_vendor(open_source(source, selection.read), selection.vendor);
+  if (package.kind == SourceKind::loose_kernels) {
+    throw Error(package.source,
+                "nothing to pack: it holds loose kernels, but no ops-info or vendor tree",
+                "name the build folder, usually build_out; -k names its kernel folder");
+  }
+  const std::string vendor = selection.vendor.empty() ? package.vendor : selection.vendor;
+  if (const std::string problem = vendor_name_problem(vendor); !problem.empty()) {
+    throw Error(package.source, problem, "choose another with -n");
+  }
+  if (purpose == Purpose::installing) prepare_to_install(package, vendor, report);
+  rename_vendor(package, vendor);
+  exclude(package, selection.excludes);
+  if (purpose == Purpose::embedding) {
+    warn_of_host_code(package, report);
+    keep_embeddable(package);
+  }
+  return package;
+}
+
+template <typename Items>
+void append(Items& all, Items& more) {
+  std::ranges::move(more, std::back_inserter(all));
+}
+
+void refuse_conflicts(const Package& united, const Package& other) {
+  Strings conflicts;
+  bool all_host_side = true;
+  for (const Entry& entry : other.entries) {
+    const Entry* const present = find_entry(united.entries, entry.path);
+    if (present == nullptr || have_same_content(*present, entry)) continue;
+    conflicts.push_back(entry.path);
+    all_host_side = all_host_side && !is_device_side(entry);
+  }
+  if (conflicts.empty()) return;
+  const size_t count = conflicts.size();
+  conflicts.resize(std::min(count, kConflictsNamed));
+  throw Error(other.source,
+              format("it differs from {} in {}: {}{}", united.source, counted(count, "shared path"),
+                     join(conflicts, ", "), count > conflicts.size() ? ", ..." : ""),
+              all_host_side ? "choose whose host files to take with --host-from SRC"
+                            : "build each SoC once, and all from the same sources");
+}
+
+void unite(Package& united, Package other) {
+  if (other.vendor != united.vendor) {
+    throw Error(other.source,
+                format("its vendor is {}, but that of {} is {}", other.vendor, united.source,
+                       united.vendor),
+                "give the result one name with -n");
+  }
+  refuse_conflicts(united, other);
+  std::erase_if(other.entries, [&](const Entry& entry) {
+    return find_entry(united.entries, entry.path) != nullptr;
+  });
+  append(united.entries, other.entries);
+  append(united.empty_folders, other.empty_folders);
+  append(united.watched, other.watched);
+  for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], origins);
+  united.settle();
+}
+
+// The source that gives the host files comes first, and so gives the installer's script too.
+Strings ordered_sources(const Selection& selection) {
+  Strings sources = selection.sources;
+  if (selection.host_from.empty()) return sources;
+  const auto host = std::ranges::find(sources, real_path(selection.host_from), real_path);
+  if (host == sources.end()) {
+    throw UsageError(selection.host_from, "--host-from must name one of the sources");
+  }
+  std::rotate(sources.begin(), host, host + 1);
+  return sources;
+}
+
+}  // namespace
+
+const Entry* own_install_script(const Package& package) {
+  const Entry* const script = find_entry(package.installer_files, "install.sh");
+  return script != nullptr && !is_generated(read_entry(*script)) ? script : nullptr;
+}
+
+Package choose_vendor(std::vector<Package> packages, const std::string& vendor) {
+  if (packages.size() == 1) return std::move(packages.front());
+  Strings names;
+  for (Package& package : packages) {
+    if (package.vendor == vendor) return std::move(package);
+    names.push_back(package.vendor);
+  }
+  throw Error(packages.front().source,
+              format("it is one of several vendors here: {}", join(names, ", ")),
+              "choose one with -n");
+}
+
+Package select_package(const Selection& selection, Purpose purpose, Report& report) {
+  const Strings sources = ordered_sources(selection);
+  Package package = open_one(sources.front(), selection, purpose, report);
+  for (const std::string& source : std::span(sources).subspan(1)) {
+    Package other = open_one(source, selection, purpose, report);
+    if (!selection.host_from.empty()) {
+      other.skip_if([](const Entry& entry) {
+        return is_device_side(entry) ? "" : "taken from --host-from instead";
+      });
+    }
+    unite(package, std::move(other));
+  }
+  // An archive's CPU is not that of what is made from it.
+  package.platform.reset();
+  package.table_files.clear();
+  select_socs(package, selection.read.socs);
+  if (package.entries.empty()) {
+    throw Error(package.source,
+                "nothing to pack: looked for ops-info, kernels, kernel sources and plugins, and "
+                "none is left",
+                "build the operators first, and check --exclude");
+  }
+  ensure_impl_folder(package);
+  return package;
+}
+
+}  // namespace opkg

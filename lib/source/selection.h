@@ -1,0 +1,29 @@
+#pragma once
+
+#include "package/package.h"
+#include "source/read_options.h"
+
+namespace opkg {
+
+// Which files of which sources make up the package that a job writes.
+struct Selection {
+  Strings sources;
+  std::string host_from;  // one of the sources, or empty
+  std::string vendor;     // empty to keep the sources' own
+  Strings excludes;
+  ReadOptions read;
+};
+
+enum class Purpose : uint8_t { embedding, installing };
+
+// Opens, filters and renames each source, and unites them.
+Package select_package(const Selection& selection, Purpose purpose, Report& report);
+
+// The source's install.sh, or null if it has none or opkg wrote it. One that opkg wrote is always
+// replaced, so that it names the right CPU and gets any fix.
+const Entry* own_install_script(const Package& package);
+
+// The one vendor of this name, or the only one if the name is empty or new.
+Package choose_vendor(std::vector<Package> packages, const std::string& vendor);
+
+}  // namespace opkg
