@@ -2,6 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(opkg ${sources})
 target_include_directories(opkg PRIVATE .)
 target_link_libraries(opkg PRIVATE opkg_pack opkg_inspect opkg_host opkg_cli11 opkg_spdlog)
+opkg_precompile_headers(opkg)
 
 if(NOT OPKG_SANITIZE)
   # LLVM's unused path code names these two, which a static glibc cannot serve. Renaming them
