@@ -1,7 +1,5 @@
 #include "base/file.h"
 #include "base/version.h"
-#include "check/rules.h"
-#include "host/install_rules.h"
 #include "support/all.h"
 
 namespace test {
@@ -119,16 +117,11 @@ TEST_CASE_METHOD(Sandbox, "help: each command has an example, and the reference 
   }
 }
 
-TEST_CASE("help: each finding is documented") {
-  const std::string page = document("findings.md");
-  std::vector<const opkg::Rule*> rules(opkg::rules::kAll.begin(), opkg::rules::kAll.end());
-  rules.insert(rules.end(), opkg::rules::kAllOfInstalls.begin(), opkg::rules::kAllOfInstalls.end());
-  for (const opkg::Rule* rule : rules) {
-    const Strings levels = {"warning", "error", "fatal"};
-    INFO(rule->id);
-    CHECK(opkg::contains(
-        page, format("| `{}` | {} |", rule->id, levels.at(static_cast<size_t>(rule->severity)))));
-  }
+TEST_CASE_METHOD(Sandbox, "help: the manual lists exactly the findings, at their levels") {
+  const std::string documented = ok(
+      R"(sed -nE 's/^\| `([a-z0-9-]+)` \| (fatal|error|warning) \|.*/\1 \2/p' $SOURCE/docs/findings.md | sort)");
+  CHECK_THAT(documented, Contains("kernel-missing fatal"));
+  CHECK(ok("opkg manual findings | sort") == documented);
 }
 
 TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions complete") {

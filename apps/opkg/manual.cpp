@@ -86,13 +86,24 @@ std::string zsh_completion(const std::vector<Command>& commands) {
   return render("completion.zsh", {{"commands", descriptions}, {"cases", cases}});
 }
 
+// One line for each rule, so that a test can hold the manual against them.
+std::string finding_list() {
+  constexpr std::array kLevels = {"warning", "error", "fatal"};
+  std::string text;
+  for (const auto& [id, rule] : all_rules()) {
+    text += format("{} {}\n", id, kLevels.at(static_cast<size_t>(rule->severity)));
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string render_manual(std::string_view kind, const std::vector<Command>& commands) {
   if (kind == "man") return man_page(commands);
   if (kind == "bash") return bash_completion(commands);
   if (kind == "zsh") return zsh_completion(commands);
-  throw UsageError("", "manual takes man, bash or zsh");
+  if (kind == "findings") return finding_list();
+  throw UsageError("", "manual takes man, bash, zsh or findings");
 }
 
 }  // namespace opkg

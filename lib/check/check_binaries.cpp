@@ -6,12 +6,35 @@
 #include "cann/kernel_entry.h"
 #include "cann/layout.h"
 #include "check/checks.h"
-#include "check/rules.h"
 #include "elfembed/elf_file.h"
 #include "elfembed/shared_object.h"
 
 namespace opkg {
 namespace {
+
+const Rule kKernelNotElf{"kernel-not-elf", Severity::fatal, "the device cannot load this kernel",
+                         "build the kernel again"};
+const Rule kKernelTruncated{"kernel-truncated", Severity::fatal,
+                            "the device cannot load this kernel",
+                            "build or copy the kernel again, and check for a full disk"};
+const Rule kKernelWrongSoc{"kernel-wrong-soc", Severity::error,
+                           "the device refuses the kernel, or computes wrong results",
+                           "build the kernel for the SoC of its folder"};
+const Rule kHostCpu{"host-cpu", Severity::error, "the runtime cannot load this library",
+                    "build all host libraries for one CPU"};
+const Rule kHostLibraryBroken{"host-library-broken", Severity::error,
+                              "the runtime cannot load this library",
+                              "build or copy the library again"};
+const Rule kKernelWrongMachine{"kernel-wrong-machine", Severity::warning,
+                               "the device cannot run this object",
+                               "put the Ascend compiler's output here"};
+const Rule kHostRunpath{
+    "host-runpath", Severity::warning,
+    "the loader searches the build's folders, or the current one, before the toolkit",
+    "package the installed library; `opkg bundle` clears this for a build tree"};
+const Rule kPluginCpu{"plugin-cpu", Severity::warning,
+                      "models of this framework cannot be converted on that CPU",
+                      "build the plugin for that CPU, or leave it out with --exclude"};
 
 // The e_flags seen in real kernels. Any other SoC or value is no evidence either way.
 struct SocFlags {
@@ -36,7 +59,7 @@ void check_soc(const Entry& entry, uint32_t flags, Report& report) {
   }
   if (!is_known_soc || built_for.empty() || has(built_for, soc)) return;
   report.add(
-      rules::kKernelWrongSoc, entry.place(),
+      kKernelWrongSoc, entry.place(),
       format("it is built for {}, but lies in the folder of {}", join(built_for, " or "), soc));
 }
 
@@ -58,22 +81,22 @@ void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes b
   Report& report = checker.report();
   const auto header = elf_header(bytes);
   if (!has_elf_magic(bytes)) {
-    report_not_elf(rules::kKernelNotElf, entry, bytes, report);
+    report_not_elf(kKernelNotElf, entry, bytes, report);
   } else if (header && !header->is_little_endian_64) {
-    report.add(rules::kKernelNotElf, entry.place(), "not a little-endian 64-bit ELF file");
+    report.add(kKernelNotElf, entry.place(), "not a little-endian 64-bit ELF file");
   } else if (std::string damage = elf_damage(bytes); !header || !damage.empty()) {
-    report.add(rules::kKernelTruncated, entry.place(), std::move(damage));
+    report.add(kKernelTruncated, entry.place(), std::move(damage));
   } else if (header->machine == kAscendMachine) {
     check_soc(entry, header->flags, report);
   } else if (checker.package().kind != SourceKind::loose_kernels) {
-    report.add(rules::kKernelWrongMachine, entry.place(),
+    report.add(kKernelWrongMachine, entry.place(),
                format("it is built for {}, not for an Ascend core", machine_name(header->machine)));
   }
 }
 
 void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes) {
   if (!has_elf_magic(bytes)) {
-    report_not_elf(rules::kHostLibraryBroken, entry, bytes, checker.report());
+    report_not_elf(kHostLibraryBroken, entry, bytes, checker.report());
     return;
   }
   try {
@@ -82,16 +105,20 @@ void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes
     // plugin as it was built.
     const SourceKind kind = checker.package().kind;
     if (runpath.empty() || kind == SourceKind::build_tree || is_embedded(kind)) return;
-    checker.report().add(rules::kHostRunpath, entry.place(),
-                         format("it has the RUNPATH \"{}\"", runpath));
+    checker.report().add(kHostRunpath, entry.place(), format("it has the RUNPATH \"{}\"", runpath));
   } catch (const FormatError& error) {
-    checker.report().add(rules::kHostLibraryBroken, entry.place(), error.what());
+    checker.report().add(kHostLibraryBroken, entry.place(), error.what());
   }
 }
 
 void check_host_cpus(const PackageChecker& checker) {
   const Package& package = checker.package();
   std::optional<Platform> expected = checker.options().platform;
+  if (expected && package.platform && expected != package.platform) {
+    checker.report().add(kHostCpu, {package.source},
+                         format("it is built for {}, and not for {}",
+                                platform_name(*package.platform), platform_name(*expected)));
+  }
   if (!expected) expected = declared_platform(package);
   for (const Role role : {Role::host_library, Role::plugin}) {
     for (const Entry& entry : package.entries) {
@@ -100,7 +127,7 @@ void check_host_cpus(const PackageChecker& checker) {
       if (!expected) expected = platform_of_machine(facts->machine);
       if (expected && facts->machine == static_cast<uint16_t>(*expected)) continue;
       checker.report().add(
-          role == Role::plugin ? rules::kPluginCpu : rules::kHostCpu, entry.place(),
+          role == Role::plugin ? kPluginCpu : kHostCpu, entry.place(),
           format("it is built for {}, but the package is for {}", machine_name(facts->machine),
                  expected ? platform_name(*expected) : "x86_64 or aarch64"));
     }

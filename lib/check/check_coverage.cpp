@@ -3,10 +3,38 @@
 #include "cann/layout.h"
 #include "cann/names.h"
 #include "check/checks.h"
-#include "check/rules.h"
 
 namespace opkg {
+
+const Rule kHostLibraryMissing{"host-library-missing", Severity::warning,
+                               "the installed ops cannot be called",
+                               "build the host libraries, and package them too"};
+const Rule kOpFolderEmpty{"op-folder-empty", Severity::warning, "the op has no kernel on this SoC",
+                          "look in the build log for why its kernels failed"};
+
 namespace {
+
+const Rule kImplMissing{"impl-missing", Severity::error,
+                        "the graph engine ignores the whole vendor",
+                        "name the folder after the vendor; `opkg bundle` and `opkg pack` do so"};
+const Rule kOpsInfoMissing{"ops-info-missing", Severity::error,
+                           "the graph engine does not know the op on this SoC",
+                           "add the SoC to the op's definition, and build again"};
+const Rule kApiWithoutKernel{
+    "api-without-kernel", Severity::error, "every call of this API fails for lack of a kernel",
+    "build the op's kernels, and look in the build log for why they failed"};
+const Rule kRequiredMissing{"required-missing", Severity::error, "the op is not found on that SoC",
+                            "build it, or correct --soc and --op"};
+const Rule kConfigName{"config-name", Severity::warning,
+                       "the runtime does not find the op's kernels",
+                       "rename the config and the op's folder"};
+const Rule kOpWithoutKernel{
+    "op-without-kernel", Severity::warning,
+    "aclnn calls fail on this SoC, and graphs must compile the op on the device",
+    "build its kernels for this SoC"};
+const Rule kOpMissingSoc{
+    "op-missing-soc", Severity::warning, "the op is not found on this SoC",
+    "add the SoC to the op's definition, or accept this with `opkg verify --allow`"};
 
 class Coverage {
  public:
@@ -27,7 +55,7 @@ class Coverage {
   void check_empty_folders() const {
     for (const Entry& folder : package_.empty_folders) {
       if (locate(folder.path + "/any.o").role != Role::kernel_object) continue;
-      report_.add(rules::kOpFolderEmpty, folder.place(), "this op folder is empty");
+      report_.add(kOpFolderEmpty, folder.place(), "this op folder is empty");
     }
   }
 
@@ -35,13 +63,13 @@ class Coverage {
     for (const auto& [type, op] : inventory_.ops()) {
       for (const auto& [soc, cell] : op.socs) {
         if (cell.kernels > 0) continue;
-        report_.add(rules::kOpWithoutKernel, {cell.ops_info->origin, op_path(type, op, soc)},
+        report_.add(kOpWithoutKernel, {cell.ops_info->origin, op_path(type, op, soc)},
                     format("{} is declared for {}, but has no kernel for it", type, soc));
       }
     }
     // AICPU ops have no kernels of this kind.
     if (inventory_.ops().empty() && entries_in(package_.entries, "op_impl/cpu").empty()) {
-      report_.add(rules::kOpWithoutKernel, {package_.source}, "the package has no kernels");
+      report_.add(kOpWithoutKernel, {package_.source}, "the package has no kernels");
     }
   }
 
@@ -49,7 +77,7 @@ class Coverage {
     for (const auto& [type, op] : inventory_.ops()) {
       for (const std::string& soc : inventory_.socs()) {
         if (op.socs.contains(soc) || !op.has_kernels()) continue;
-        report_.add(rules::kOpMissingSoc, {package_.source, op_path(type, op, soc)},
+        report_.add(kOpMissingSoc, {package_.source, op_path(type, op, soc)},
                     format("{} has no kernel for {}, which the package serves", type, soc));
       }
     }
@@ -60,7 +88,7 @@ class Coverage {
       for (const auto& [soc, cell] : op.socs) {
         if (cell.ops_info != nullptr || unknown_socs_.contains(soc)) continue;
         report_.add(
-            rules::kOpsInfoMissing, {package_.source, join_path(kOpsInfoFolder, soc)},
+            kOpsInfoMissing, {package_.source, join_path(kOpsInfoFolder, soc)},
             declared_socs_.contains(soc)
                 ? format("{} has kernels for {}, whose ops-info does not list it", type, soc)
                 : format("{} has kernels, but no ops-info", soc));
@@ -68,7 +96,7 @@ class Coverage {
     }
     if (has_tbe_folder() && inventory_.ops().empty() && declared_socs_.empty() &&
         unknown_socs_.empty()) {
-      report_.add(rules::kOpsInfoMissing, {package_.source, kOpsInfoFolder},
+      report_.add(kOpsInfoMissing, {package_.source, kOpsInfoFolder},
                   "the package has no ops-info");
     }
   }
@@ -81,9 +109,8 @@ class Coverage {
       return;
     }
     // Packaging a build tree adds the folder, though not the sources that it lacks.
-    const Rule rule = package_.kind == SourceKind::build_tree
-                          ? rules::with_severity(rules::kImplMissing, Severity::warning)
-                          : rules::kImplMissing;
+    const Rule rule =
+        package_.kind == SourceKind::build_tree ? kImplMissing.at(Severity::warning) : kImplMissing;
     report_.add(rule, {package_.source, folder}, format("there is no {}", folder));
   }
 
@@ -94,7 +121,7 @@ class Coverage {
       const auto* const op = inventory_.find(name);
       if (op != nullptr && op->second.has_kernels()) continue;
       report_.add(
-          rules::kApiWithoutKernel, header.place(),
+          kApiWithoutKernel, header.place(),
           format("{} has an API, but no kernel for any SoC", op != nullptr ? op->first : name));
     }
   }
@@ -106,7 +133,7 @@ class Coverage {
       });
     };
     if (!has_role(Role::api_header) || has_role(Role::host_library)) return;
-    report_.add(rules::kHostLibraryMissing, {package_.source, "op_api/lib"},
+    report_.add(kHostLibraryMissing, {package_.source, "op_api/lib"},
                 "it has API headers, but no library in op_api/lib");
   }
 
@@ -129,7 +156,7 @@ class Coverage {
               entries, [&](const Entry* entry) { return has(stems, stem_of(entry->path)); })) {
         continue;
       }
-      report_.add(rules::kConfigName, entries.front()->place(),
+      report_.add(kConfigName, entries.front()->place(),
                   format("the runtime does not look for {} under this name: expected {}.json", type,
                          stems.front()));
     }
@@ -138,7 +165,7 @@ class Coverage {
   void check_required() const {
     const CheckOptions& options = checker_.options();
     const auto missing = [&](std::string_view subject, std::string message) {
-      report_.add(rules::kRequiredMissing, {package_.source, subject}, std::move(message));
+      report_.add(kRequiredMissing, {package_.source, subject}, std::move(message));
     };
     Strings present_socs;
     for (const std::string& soc : options.required_socs) {

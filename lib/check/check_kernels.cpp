@@ -5,10 +5,35 @@
 #include "cann/layout.h"
 #include "cann/names.h"
 #include "check/checks.h"
-#include "check/rules.h"
 
 namespace opkg {
+
+const Rule kCoreTypeInvalid{
+    "core-type-invalid", Severity::fatal, "the runtime cannot tell which core runs this kernel",
+    "build the kernel again, or set coreType to AiCore, VectorCore, MIX, MIX_AICORE, "
+    "MIX_VECTOR_CORE or MIX_AIV"};
+
 namespace {
+
+const Rule kKernelMissing{"kernel-missing", Severity::fatal,
+                          "the op fails when this kernel is chosen",
+                          "build the kernel again, or remove its JSON and index again"};
+const Rule kDuplicateKey{"duplicate-key", Severity::error,
+                         "only one of the two kernels is ever chosen",
+                         "remove the stale kernel, and run `opkg index` again"};
+const Rule kStaleRegistry{
+    "stale-registry", Severity::error,
+    "graphs run the old kernel while aclnn calls run the new one",
+    "run `opkg pack` again and link again; see docs/migration.md for a lasting cure"};
+const Rule kSha256Mismatch{"sha256-mismatch", Severity::warning,
+                           "the kernel changed after its JSON was written, so the two may disagree",
+                           "build both again, or refresh the JSON with `opkg meta`"};
+const Rule kKernelIncomplete{"kernel-incomplete", Severity::warning,
+                             "the runtime cannot load it from the per-op table",
+                             "run `opkg index` first, with kernels from CANN 8 or later"};
+const Rule kSidecarMissing{"sidecar-missing", Severity::error,
+                           "the runtime cannot launch a kernel without its JSON",
+                           "write one with `opkg meta`, or remove the file"};
 
 // The files that a kernel's JSON describes, each with the hash that it records.
 std::vector<std::pair<std::string, std::string_view>> described_files(const Entry& json,
@@ -33,17 +58,17 @@ void check_recorded_hash(const PackageChecker& checker, const Entry& object,
   const auto* const facts = checker.facts_of<BinaryFacts>(object);
   if (facts == nullptr || facts->sha256.empty() || recorded.empty()) return;
   if (lower(recorded) == facts->sha256) return;
-  checker.report().add(rules::kSha256Mismatch, object.place(),
+  checker.report().add(kSha256Mismatch, object.place(),
                        format("its sha256 is {}, but its JSON says {}", facts->sha256, recorded));
 }
 
 void check_fit_for_table(const Entry& json, const KernelJson& kernel, Report& report) {
   if (!kernel.has_support_info || is_relocatable(json.path)) return;
   if (!core_type_number(kernel.core_type, locate(json.path).soc)) {
-    report.add(rules::kCoreTypeInvalid, json.place(), core_type_problem(kernel.core_type));
+    report.add(kCoreTypeInvalid, json.place(), core_type_problem(kernel.core_type));
   }
   if (!kernel.has_file_path || !kernel.has_simplified_key) {
-    report.add(rules::kKernelIncomplete, json.place(),
+    report.add(kKernelIncomplete, json.place(),
                kernel.has_file_path ? "it has no simplifiedKey" : "it has no filePath");
   }
 }
@@ -67,7 +92,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
     for (const auto& [path, recorded_hash] : described_files(json, *kernel, entries)) {
       const Entry* const object = find_entry(entries, path);
       if (object == nullptr) {
-        checker.report().add(rules::kKernelMissing, json.place(),
+        checker.report().add(kKernelMissing, json.place(),
                              format("its kernel {} is missing", name_of(path)));
         continue;
       }
@@ -84,8 +109,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
     }
     const Entry* const json = find_entry(entries, with_suffix(object.path, ".json"));
     if (json != nullptr && checker.facts_of<KernelJson>(*json) == nullptr) continue;
-    checker.report().add(is_loose ? rules::with_severity(rules::kSidecarMissing, Severity::warning)
-                                  : rules::kSidecarMissing,
+    checker.report().add(is_loose ? kSidecarMissing.at(Severity::warning) : kSidecarMissing,
                          object.place(), "no JSON describes this kernel");
   }
 }
@@ -110,7 +134,7 @@ void check_kernel_keys(const PackageChecker& checker) {
               .first->second;
       if (owner == &json || std::exchange(is_reported, true)) return;
       checker.report().add(
-          rules::kDuplicateKey, json.place(),
+          kDuplicateKey, json.place(),
           format("it has the {} \"{}\", as {} does", kind, key, name_of(owner->path)));
     };
     for (const std::string& key : kernel->simplified_keys) claim("simplifiedKey", key);
@@ -123,11 +147,11 @@ void check_table_copies(const PackageChecker& checker) {
   for (const Entry& copy : package.table_files) {
     const Entry* const registered = find_entry(package.entries, copy.path);
     if (registered == nullptr) {
-      checker.report().add(rules::kStaleRegistry, copy.place(),
+      checker.report().add(kStaleRegistry, copy.place(),
                            "the per-op table has this file, but the stale registry does not");
     } else if ((registered->offset != copy.offset || registered->size != copy.size) &&
                registered->expected_digest != digest_of(EntryReader().read(copy))) {
-      checker.report().add(rules::kStaleRegistry, registered->place(),
+      checker.report().add(kStaleRegistry, registered->place(),
                            "the registry is stale: the per-op table has other bytes for this file");
     }
   }

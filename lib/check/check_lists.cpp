@@ -2,10 +2,24 @@
 #include "cann/layout.h"
 #include "cann/names.h"
 #include "check/checks.h"
-#include "check/rules.h"
 
 namespace opkg {
+
+const Rule kKernelUnlisted{"kernel-unlisted", Severity::error,
+                           "the runtime never finds this kernel",
+                           "run `opkg index`, and move its files to config/<soc>/"};
+
 namespace {
+
+const Rule kConfigDangling{"config-dangling", Severity::fatal,
+                           "the op fails when this entry is chosen",
+                           "build the missing kernel, or run `opkg index` again"};
+const Rule kSummaryMissing{"summary-missing", Severity::error,
+                           "aclnn calls find no kernel on this SoC",
+                           "run `opkg index` without --skip-binary-info-config"};
+const Rule kConfigStale{"config-stale", Severity::warning,
+                        "the runtime may choose the wrong kernel, or none",
+                        "run `opkg index` again"};
 
 // Follows each config and summary to its kernels, and remembers which were reached.
 class Listings {
@@ -27,17 +41,16 @@ class Listings {
     const bool has_summary = find_entry(entries_, summary_path) != nullptr;
 
     if (!relocatable && !in_config_[index_of(json)]) {
-      report().add(rules::kKernelUnlisted, json.place(), "no config lists this kernel",
+      report().add(kKernelUnlisted, json.place(), "no config lists this kernel",
                    kernel.has_support_info
                        ? ""
                        : "build it again: without supportInfo it cannot be indexed");
     } else if (has_summary && kernel.has_simplified_key && !in_summary_[index_of(json)]) {
-      report().add(rules::kKernelUnlisted, json.place(),
-                   format("{} does not list this kernel", summary));
+      report().add(kKernelUnlisted, json.place(), format("{} does not list this kernel", summary));
     }
     if (!has_summary && !relocatable && !checker_.options().per_op_tables &&
         socs_without_summary_.insert(soc).second) {
-      report().add(rules::kSummaryMissing, {checker_.package().source, summary_path},
+      report().add(kSummaryMissing, {checker_.package().source, summary_path},
                    format("{} has kernels, but no {}", soc, summary));
     }
   }
@@ -73,14 +86,13 @@ class Listings {
     const std::string wanted = join_path(kKernelFolder, path);
     if (const Entry* const target = find_entry(entries_, wanted)) return target;
     if (path.empty()) {
-      report().add(rules::kConfigDangling, list.place(), "an entry names no file");
+      report().add(kConfigDangling, list.place(), "an entry names no file");
       return nullptr;
     }
     // CANN's build moves configs here after indexing, so indexing again cannot remove this one.
     const bool op_is_gone = !is_summary && entries_in(entries_, parent_of(wanted)).empty();
     report().add(
-        rules::kConfigDangling, list.place(),
-        format("it points at {}, which is not in the package", path),
+        kConfigDangling, list.place(), format("it points at {}, which is not in the package", path),
         op_is_gone ? "if the op was removed, delete this config; otherwise build its kernels" : "");
     return nullptr;
   }
@@ -91,11 +103,11 @@ class Listings {
     // A prefix, because CANN cuts an op type at its first underscore.
     if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
         !kernel->bin_file_name.starts_with(item.op_type + '_')) {
-      report().add(rules::kConfigStale, list.place(),
+      report().add(kConfigStale, list.place(),
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
     } else if (item.keys != 0 && kernel->has_simplified_key &&
                !stands_for(item.keys, kernel->simplified_keys)) {
-      report().add(rules::kConfigStale, list.place(),
+      report().add(kConfigStale, list.place(),
                    format("its simplifiedKey for {} is not the kernel's own", name_of(json.path)));
     }
   }

@@ -6,10 +6,16 @@
 #include "cann/contents.h"
 #include "cann/layout.h"
 #include "check/checks.h"
-#include "check/rules.h"
 #include "elfembed/elf_file.h"
 
 namespace opkg {
+
+const Rule kUnreadableFile{"unreadable-file", Severity::fatal, "the package would lack this file",
+                           "repair or remove it, or leave it out with --exclude"};
+const Rule kJsonInvalid{"json-invalid", Severity::fatal,
+                        "the runtime cannot read it, and drops what it describes",
+                        "build it again, or repair it"};
+
 namespace {
 
 Role role_of(const Package& package, const Entry& entry) {
@@ -27,7 +33,7 @@ PackageChecker::PackageChecker(const Package& package, CheckOptions options, Rep
 
 Pass PackageChecker::pass(const char* step) const {
   return {.step = step, .on_unreadable = [this](const Entry& entry, const std::string& cause) {
-            report_.add(rules::kUnreadableFile, entry.place(), cause);
+            report_.add(kUnreadableFile, entry.place(), cause);
           }};
 }
 
@@ -69,7 +75,7 @@ void PackageChecker::check(const Visit& file) {
   try {
     facts_[file.index] = examine(file.entry, file.bytes);
   } catch (const FormatError& error) {
-    report_.add(rules::kJsonInvalid, file.entry.place(), error.what());
+    report_.add(kJsonInvalid, file.entry.place(), error.what());
   }
 }
 

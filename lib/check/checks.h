@@ -5,6 +5,14 @@
 // The parts of PackageChecker, one file each.
 namespace opkg {
 
+// The rules that jobs report too.
+extern const Rule kUnreadableFile;
+extern const Rule kJsonInvalid;
+extern const Rule kKernelUnlisted;
+extern const Rule kOpFolderEmpty;
+extern const Rule kCoreTypeInvalid;
+extern const Rule kHostLibraryMissing;
+
 // check_binaries.cpp: one ELF file at a time, then the host libraries together.
 void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes bytes);
 void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes);

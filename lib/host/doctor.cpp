@@ -10,13 +10,30 @@
 #include "cann/inventory.h"
 #include "cann/layout.h"
 #include "check/checker.h"
-#include "host/install_rules.h"
 #include "package/scan.h"
 #include "source/source.h"
 #include "source/vendor_tree.h"
 
 namespace opkg {
 namespace {
+
+const Rule kCompilerUnsupported{
+    "compiler-unsupported", Severity::error, "the runtime skips this vendor",
+    "build the package with this toolkit, or use a toolkit that accepts it"};
+const Rule kToolkitMissing{"toolkit-missing", Severity::error, "no op can run",
+                           "source the set_env.sh of an installed toolkit"};
+const Rule kOpNotFound{"op-not-found", Severity::error, "models that use the op fail",
+                       "install its package, and source its bin/set_env.bash if it has one"};
+const Rule kOppPathUnset{"opp-path-unset", Severity::warning,
+                         "a program started from this shell may not find the vendors under it",
+                         "source the toolkit's set_env.sh"};
+const Rule kOpShadowed{
+    "op-shadowed", Severity::warning,
+    "the first vendor's API, and its kernels for each SoC that it has, hide the later one's",
+    "put the vendor that you want first, or unite them with `opkg bundle`"};
+const Rule kLibraryPathMissing{"library-path-missing", Severity::warning,
+                               "programs linked with libcust_opapi.so do not start",
+                               "add it to LD_LIBRARY_PATH"};
 
 constexpr std::string_view kBuiltIn = "built-in";
 constexpr std::string_view kApiPrefix = "aclnn";
@@ -35,7 +52,7 @@ class Doctor {
     std::string opp = without_final_slash(environment("ASCEND_OPP_PATH"));
     if (opp.empty() && result_.toolkit && is_folder(join_path(result_.toolkit->home, "opp"))) {
       opp = join_path(result_.toolkit->home, "opp");
-      report_.add(rules::kOppPathUnset, {opp},
+      report_.add(kOppPathUnset, {opp},
                   "ASCEND_OPP_PATH is not set; this report assumes that it names this folder");
     }
     for (const SearchPlace& place : vendor_search_order(opp, report_)) add_folder(place);
@@ -51,7 +68,7 @@ class Doctor {
     try {
       result_.toolkit = find_toolkit(options_.toolkit).chosen;
     } catch (const Error& error) {
-      report_.add(rules::kToolkitMissing, {error.path()}, error.cause(), error.fix());
+      report_.add(kToolkitMissing, {error.path()}, error.cause(), error.fix());
     }
   }
 
@@ -87,7 +104,7 @@ class Doctor {
   bool drop_forbidden(Package& package) {
     return std::erase_if(package.entries, [&](const Entry& entry) {
              if (access(entry.origin.c_str(), R_OK) == 0 || errno != EACCES) return false;
-             report_.add(rules::kFolderUnreadable, entry.place(), "this user may not read it");
+             report_.add(kFolderUnreadable, entry.place(), "this user may not read it");
              return true;
            }) > 0;
   }
@@ -115,7 +132,7 @@ class Doctor {
     }
     vendor.skipped_because = format("it was built by compiler {}, and the toolkit accepts {}",
                                     vendor.compiler_version, result_.toolkit->accepted_compilers);
-    report_.add(rules::kCompilerUnsupported, {join_path(place.path, kVersionFile)},
+    report_.add(kCompilerUnsupported, {join_path(place.path, kVersionFile)},
                 vendor.skipped_because);
   }
 
@@ -127,7 +144,7 @@ class Doctor {
     };
     if (!is_folder(folder) || std::ranges::any_of(split(search_path, ":"), names_it)) return;
     const std::string script = join_path(vendor_folder, "bin/set_env.bash");
-    report_.add(rules::kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
+    report_.add(kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
                 is_file(script) ? format("source {}", script) : "");
   }
 
@@ -171,7 +188,7 @@ class Doctor {
     }
     for (const auto& [type, vendors] : owners) {
       for (const InstalledVendor* later : std::span(vendors).subspan(1)) {
-        report_.add(rules::kOpShadowed, {later->place.path, type},
+        report_.add(kOpShadowed, {later->place.path, type},
                     format("{} is also in {} ({}), which comes first", type, vendors[0]->name,
                            vendors[0]->place.path));
       }
@@ -203,7 +220,7 @@ class Doctor {
     if (fix.empty() && report_.error_count() > 0) {
       fix = "fix the other errors first; if it is still not found, install its package";
     }
-    report_.add(rules::kOpNotFound, {options_.op},
+    report_.add(kOpNotFound, {options_.op},
                 format("no vendor that the runtime uses has this op{}",
                        result_.soc.empty() ? "" : " for " + result_.soc),
                 fix);

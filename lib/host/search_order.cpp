@@ -9,11 +9,29 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/settings_file.h"
-#include "host/install_rules.h"
 #include "source/vendor_tree.h"
 
 namespace opkg {
+
+const Rule kFolderUnreadable{"folder-unreadable", Severity::error,
+                             "the runtime skips what it cannot read",
+                             "install with --install-for-all, or run as its owner"};
+
 namespace {
+
+const Rule kSearchPathMissing{"search-path-missing", Severity::error,
+                              "the runtime finds no ops there",
+                              "install the package there, or remove the entry"};
+const Rule kSearchPathLevel{"search-path-level", Severity::error, "the runtime finds no ops there",
+                            "name the vendor's own folder"};
+const Rule kVendorNotListed{"vendor-not-listed", Severity::error, "the runtime ignores this vendor",
+                            "add it to load_priority"};
+const Rule kConfigIniInvalid{"config-ini-invalid", Severity::error,
+                             "the runtime reads only that line, and misses the vendors",
+                             "make load_priority=a,b the first line"};
+const Rule kVendorNotInstalled{"vendor-not-installed", Severity::warning,
+                               "that vendor's ops are not found",
+                               "install it, or remove it from load_priority"};
 
 constexpr const char* kCustomPath = "ASCEND_CUSTOM_OPP_PATH";
 
@@ -58,19 +76,19 @@ class SearchOrder {
       ++position;
       if (is_unreadable(entry)) continue;
       if (!is_folder(entry)) {
-        report_.add(rules::kSearchPathMissing, {entry},
+        report_.add(kSearchPathMissing, {entry},
                     format("{} names this, which {}", kCustomPath,
                            exists(entry) ? "is no folder" : "does not exist"));
       } else if (is_vendor_folder(entry)) {
         add({entry, kCustomPath, format("entry {} of {}", position, kCustomPath)});
       } else if (const Strings meant = vendors_near(entry); !meant.empty()) {
         report_.add(
-            rules::kSearchPathLevel, {entry},
+            kSearchPathLevel, {entry},
             format("{} names this folder, which is at the wrong level: it is not a vendor's own",
                    kCustomPath),
             format("name {} instead", join(meant, ":")));
       } else {
-        report_.add(rules::kSearchPathMissing, {entry},
+        report_.add(kSearchPathMissing, {entry},
                     format("{} names this folder, which holds no vendor", kCustomPath));
       }
     }
@@ -79,14 +97,14 @@ class SearchOrder {
   void add_load_priority(const std::string& opp_folder) {
     if (is_unreadable(opp_folder)) return;
     if (!is_folder(opp_folder)) {
-      report_.add(rules::kSearchPathMissing, {opp_folder},
+      report_.add(kSearchPathMissing, {opp_folder},
                   "ASCEND_OPP_PATH names this folder, which does not exist");
       return;
     }
     const std::string vendors = join_path(opp_folder, "vendors");
     if (const std::string meant = exists(vendors) ? "" : opp_folder_near(opp_folder);
         !meant.empty()) {
-      report_.add(rules::kSearchPathLevel, {opp_folder},
+      report_.add(kSearchPathLevel, {opp_folder},
                   "ASCEND_OPP_PATH names this folder, which is at the wrong level",
                   format("name {} instead", meant));
     }
@@ -97,8 +115,7 @@ class SearchOrder {
     const std::string text = is_file(config) ? read_file(config) : "";
     const SettingsFile first_line(std::string_view(text).substr(0, text.find('\n')));
     if (!trim(text).empty() && !first_line.has_key("load_priority")) {
-      report_.add(rules::kConfigIniInvalid, {config},
-                  "its first line is not load_priority=... in UTF-8");
+      report_.add(kConfigIniInvalid, {config}, "its first line is not load_priority=... in UTF-8");
       return;
     }
 
@@ -110,7 +127,7 @@ class SearchOrder {
       if (is_vendor_folder(folder)) {
         add({folder, "load_priority", format("entry {} of load_priority in {}", position, config)});
       } else {
-        report_.add(rules::kVendorNotInstalled, {config},
+        report_.add(kVendorNotInstalled, {config},
                     format("load_priority lists {}, which is not installed", name));
       }
     }
@@ -120,7 +137,7 @@ class SearchOrder {
           !is_vendor_folder(folder)) {
         continue;
       }
-      report_.add(rules::kVendorNotListed, {folder},
+      report_.add(kVendorNotListed, {folder},
                   "this vendor is installed, but config.ini does not list it",
                   format("add {} to load_priority in {}", name, config));
     }
@@ -137,7 +154,7 @@ class SearchOrder {
     if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES) {
       return false;
     }
-    report_.add(rules::kFolderUnreadable, {path}, "this user may not read it");
+    report_.add(kFolderUnreadable, {path}, "this user may not read it");
     return true;
   }
 

@@ -8,6 +8,8 @@
 
 namespace opkg {
 
+extern const Rule kFolderUnreadable;
+
 // A place where the runtime looks for ops.
 struct SearchPlace {
   std::string path;

@@ -5,7 +5,6 @@
 #include "cann/inventory.h"
 #include "cann/layout.h"
 #include "check/checker.h"
-#include "check/rules.h"
 #include "source/filters.h"
 
 namespace opkg {
@@ -44,11 +43,6 @@ std::vector<JobSummary> verify(const std::vector<Package>& packages, const Verif
                    .required_socs = options.required_socs,
                    .required_ops = required_ops[index]},
                   report);
-    if (options.platform && package.platform && options.platform != package.platform) {
-      report.add(rules::kHostCpu, {package.source},
-                 format("it is built for {}, and not for {}", platform_name(*package.platform),
-                        platform_name(*options.platform)));
-    }
     summaries.push_back(summarize(package, host_platform(package)));
   }
   return summaries;

@@ -4,11 +4,13 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
-#include "check/rules.h"
 #include "codegen/depfile.h"
 
 namespace opkg {
 namespace {
+
+const Rule kPlatformForced{"platform-forced", Severity::warning,
+                           "the archive does not link for x86_64", "pass -p aarch64"};
 
 // The names come first, because resolving a path asks the disk.
 bool is_same_path(const std::string& first, const std::string& second) {
@@ -30,7 +32,7 @@ Platform choose_platform(std::optional<Platform> requested, const Package& packa
                        kArmOnlySoc),
                 "pass -p aarch64, or pack that SoC on its own");
   }
-  report.add(rules::kPlatformForced, {package.source},
+  report.add(kPlatformForced, {package.source},
              format("{} is always packed for aarch64, as CANN does", kArmOnlySoc));
   return Platform::aarch64;
 }

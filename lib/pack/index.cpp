@@ -9,7 +9,7 @@
 #include "cann/index_files.h"
 #include "cann/layout.h"
 #include "cann/metadata.h"
-#include "check/rules.h"
+#include "check/checks.h"
 #include "output/outputs.h"
 #include "pack/embedding.h"
 #include "package/pass.h"
@@ -86,8 +86,7 @@ class SocIndexer {
         continue;
       }
       report_.add(
-          options_.skip_empty_ops ? rules::kOpFolderEmpty
-                                  : rules::with_severity(rules::kOpFolderEmpty, Severity::fatal),
+          options_.skip_empty_ops ? kOpFolderEmpty : kOpFolderEmpty.at(Severity::fatal),
           {folder.origin}, "this op folder is empty",
           options_.skip_empty_ops
               ? ""
@@ -104,15 +103,15 @@ class SocIndexer {
   }
 
   void read_kernels() {
-    const Pass pass{
-        .step = "indexing", .on_unreadable = [&](const Entry& entry, const std::string& cause) {
-          report_.add(rules::kUnreadableFile, {entry.origin}, cause, "repair or remove it");
-        }};
+    const Pass pass{.step = "indexing",
+                    .on_unreadable = [&](const Entry& entry, const std::string& cause) {
+                      report_.add(kUnreadableFile, {entry.origin}, cause, "repair or remove it");
+                    }};
     for_each_file(jsons_, pass, [&](const Visit& file) {
       try {
         read_kernel(file);
       } catch (const FormatError& error) {
-        report_.add(rules::kJsonInvalid, {file.entry.origin}, error.what());
+        report_.add(kJsonInvalid, {file.entry.origin}, error.what());
       }
     });
   }
@@ -121,7 +120,7 @@ class SocIndexer {
     Json json = Json::parse(file.bytes);
     if (!is_kernel_json(json)) {
       if (json.find("binFileName") == nullptr) return;
-      report_.add(rules::kKernelUnlisted, {file.entry.origin},
+      report_.add(kKernelUnlisted, {file.entry.origin},
                   "it has no supportInfo, so it is not indexed", "build the kernel again");
       return;
     }
@@ -129,7 +128,7 @@ class SocIndexer {
     if (options_.range != (relocatable ? OpRange::normal : OpRange::relocatable)) {
       const auto core_type = core_type_number(json["coreType"].string(), options_.soc);
       if (!core_type) {
-        report_.add(rules::kCoreTypeInvalid, {file.entry.origin},
+        report_.add(kCoreTypeInvalid, {file.entry.origin},
                     core_type_problem(json["coreType"].string()));
         return;
       }

@@ -6,12 +6,15 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/path.h"
-#include "check/rules.h"
 #include "output/outputs.h"
 #include "package/scan.h"
 
 namespace opkg {
 namespace {
+
+const Rule kEntryUnknown{"entry-unknown", Severity::warning,
+                         "the runtime cannot find the function to launch",
+                         "leave out --kernel-name, or correct it"};
 
 Json load_object(const std::string& path) {
   if (!exists(path)) return Json::object();
@@ -124,7 +127,7 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
     });
   }
   if (!kernel.entries.empty() && !kernel.can_launch(result.kernel_name)) {
-    report.add(rules::kEntryUnknown, {path}, format("it has no function {}", result.kernel_name));
+    report.add(kEntryUnknown, {path}, format("it has no function {}", result.kernel_name));
   }
   sidecar.set("kernelName", result.kernel_name);
   if (kernel.target == KernelTarget::ascend) describe_ascend(path, bytes, options, sidecar);

@@ -3,10 +3,13 @@
 #include "base/path.h"
 #include "cann/layout.h"
 #include "cann/names.h"
-#include "check/rules.h"
 
 namespace opkg {
 namespace {
+
+const Rule kOpTableInvalid{"op-table-invalid", Severity::fatal,
+                           "the op's table cannot be generated",
+                           "remove the stale config, and run `opkg index` again"};
 
 using RowsByType = std::map<std::string, std::vector<const Entry*>>;
 
@@ -21,7 +24,7 @@ RowsByType rows_of(const Entry& config, const KernelList& list, const PackageChe
     const auto* const kernel = checker.facts_of<KernelJson>(*json);
     if (locate(json->path).role != Role::kernel_json ||
         (kernel != nullptr && !kernel->is_kernel())) {
-      checker.report().add(rules::kOpTableInvalid, config.place(),
+      checker.report().add(kOpTableInvalid, config.place(),
                            format("it points at {}, which is no kernel's JSON", path));
       continue;
     }
@@ -43,7 +46,7 @@ OpTables collect_op_tables(const PackageChecker& checker) {
     if (list == nullptr) continue;
     for (auto& [type, rows] : rows_of(config, *list, checker)) {
       if (!is_word(type) || is_digit(type.front())) {
-        checker.report().add(rules::kOpTableInvalid, config.place(),
+        checker.report().add(kOpTableInvalid, config.place(),
                              format("the op type \"{}\" is no C++ identifier", type),
                              "rename the op");
         continue;
@@ -52,7 +55,7 @@ OpTables collect_op_tables(const PackageChecker& checker) {
       if (slot.empty()) {
         slot = std::move(rows);
       } else if (!have_same_content(*slot.front(), config)) {
-        checker.report().add(rules::kOpTableInvalid, config.place(),
+        checker.report().add(kOpTableInvalid, config.place(),
                              format("{} is another config of {}", slot.front()->origin, type));
       }
     }

@@ -1,11 +1,34 @@
 #include "package/report.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <tuple>
 
 #include "base/path.h"
 
 namespace opkg {
+namespace {
+
+std::map<std::string_view, const Rule*>& declared_rules() {
+  static std::map<std::string_view, const Rule*> rules;
+  return rules;
+}
+
+}  // namespace
+
+Rule::Rule(std::string_view its_id, Severity its_severity, std::string_view its_effect,
+           std::string_view its_fix)
+    : id(its_id), severity(its_severity), effect(its_effect), fix(its_fix) {
+  if (!declared_rules().emplace(id, this).second) throw std::logic_error("two rules share an id");
+}
+
+Rule Rule::at(Severity other) const {
+  Rule copy = *this;
+  copy.severity = other;
+  return copy;
+}
+
+const std::map<std::string_view, const Rule*>& all_rules() { return declared_rules(); }
 
 void Report::add(const Rule& rule, Place place, std::string message, std::string_view fix) {
   add({.id = std::string(rule.id),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -13,13 +14,23 @@ enum class Severity : uint8_t {
   fatal,  // fails a gate, and no package is written
 };
 
-// A kind of problem. The id is stable: users name it in --allow and match it in JSON.
+// A kind of problem. Each is a constant beside the check that finds it, and enters all_rules() by
+// being constructed. The id is stable: users name it in --allow and match it in JSON.
 struct Rule {
+  Rule(std::string_view its_id, Severity its_severity, std::string_view its_effect,
+       std::string_view its_fix);
+
+  // The same rule, for a place where it weighs more or less.
+  Rule at(Severity other) const;
+
   std::string_view id;
   Severity severity;
-  std::string_view effect;
+  std::string_view effect;  // what goes wrong at run time
   std::string_view fix;
 };
+
+// Sorted by id.
+const std::map<std::string_view, const Rule*>& all_rules();
 
 struct Finding {
   std::string id;

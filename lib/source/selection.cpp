@@ -4,13 +4,20 @@
 #include "base/error.h"
 #include "cann/layout.h"
 #include "cann/names.h"
-#include "check/rules.h"
+#include "check/checks.h"
 #include "codegen/template.h"
 #include "source/filters.h"
 #include "source/source.h"
 
 namespace opkg {
 namespace {
+
+const Rule kInstallScriptReplaced{"install-script-replaced", Severity::warning,
+                                  "what else that script did is no longer done",
+                                  "keep the vendor's name to keep the script"};
+const Rule kHostCodeNotEmbedded{"host-code-not-embedded", Severity::warning,
+                                "without it the op has no tiling, shapes or API",
+                                "link the op's host code into the same library as the registry"};
 
 constexpr size_t kConflictsNamed = 20;
 
@@ -26,7 +33,7 @@ void warn_of_host_code(const Package& package, Report& report) {
     return locate(entry.path).role == Role::host_library;
   });
   if (package.kind == SourceKind::installer || has_host_code) {
-    report.add(rules::kHostCodeNotEmbedded, {package.source},
+    report.add(kHostCodeNotEmbedded, {package.source},
                "its host libraries are not embedded: the op's host code must still be linked in");
   }
 }
@@ -34,13 +41,13 @@ void warn_of_host_code(const Package& package, Report& report) {
 void prepare_to_install(Package& package, const std::string& vendor, Report& report) {
   if (package.kind == SourceKind::build_tree || is_embedded(package.kind)) clear_runpaths(package);
   if (is_embedded(package.kind)) {
-    report.add(rules::kHostLibraryMissing, {package.source},
+    report.add(kHostLibraryMissing, {package.source},
                "it embeds no host libraries, so it gives none to the installer");
   }
   if (vendor == package.vendor) return;
   const Entry* const script = own_install_script(package);
   if (script == nullptr) return;
-  report.add(rules::kInstallScriptReplaced, {script->origin},
+  report.add(kInstallScriptReplaced, {script->origin},
              "it may have the old vendor's name written in, so opkg's installer replaces it");
   package.installer_files.clear();
 }

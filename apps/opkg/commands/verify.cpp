@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "cann/names.h"
-#include "check/rules.h"
 #include "presentation.h"
 #include "source/source.h"
 #include "values.h"
@@ -13,7 +12,7 @@ namespace {
 // A mistyped id would accept nothing, and a gate would fail for no reason that shows.
 std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arguments) {
   Strings known;
-  for (const Rule* rule : rules::kAll) known.emplace_back(rule->id);
+  for (const auto& [id, rule] : all_rules()) known.emplace_back(id);
   std::vector<std::pair<std::string, std::string>> allowed;
   for (const std::string& text : arguments.values("allow")) {
     const size_t colon = text.find(':');
