@@ -73,7 +73,7 @@ Json platform_json(std::optional<Platform> platform) {
 
 std::string contents_line(const JobSummary& summary) {
   std::string line = summary.vendor.empty() ? "" : summary.vendor + ": ";
-  if (summary.source_kind == SourceKind::loose_kernels) {
+  if (summary.traits.is_loose) {
     line += counted(summary.kernels, "loose kernel");
   } else {
     line += format("{}, {} for {}", counted(summary.ops.size(), "op"),
@@ -86,7 +86,7 @@ std::string contents_line(const JobSummary& summary) {
 
 Json contents_json(const JobSummary& summary) {
   return Json::object({{"vendor", Json::text_or_null(summary.vendor)},
-                       {"kind", kind_name(summary.source_kind)},
+                       {"kind", summary.traits.kind},
                        {"platform", platform_json(summary.platform)},
                        {"socs", Json::array_of(summary.socs)},
                        {"ops", Json::array_of(summary.ops)},

@@ -35,6 +35,10 @@ bool is_litter(std::string_view path) {
   return false;
 }
 
+bool has_embedded_suffix(std::string_view path) {
+  return is_one_of(suffix_of(path), {".json", ".so", ".o", ".cpp", ".py"});
+}
+
 std::string_view reason_not_embedded(const Entry& entry) {
   const std::string_view path = entry.path;
   if (is_litter(path)) return "litter";
@@ -45,10 +49,8 @@ std::string_view reason_not_embedded(const Entry& entry) {
   if (!is_within(path, "op_impl") && !is_within(path, "framework")) {
     return "not read from a library";
   }
-  const std::string suffix = suffix_of(path);
-  const bool is_wanted = locate(path).role == Role::kernel_source
-                             ? suffix != ".txt"
-                             : is_one_of(suffix, {".json", ".so", ".o", ".cpp", ".py"});
+  const bool is_wanted = locate(path).role == Role::kernel_source ? suffix_of(path) != ".txt"
+                                                                  : has_embedded_suffix(path);
   // What cannot be read may be a folder of kernels, so its name proves nothing.
   return is_wanted || !entry.problem.empty() ? "" : "not read from a library";
 }

@@ -8,6 +8,9 @@ namespace opkg {
 // What editors, build tools and file managers leave behind.
 bool is_litter(std::string_view path);
 
+// The five that CANN's script embeds.
+bool has_embedded_suffix(std::string_view path);
+
 // Why a library does not hold this file, or empty if it does.
 std::string_view reason_not_embedded(const Entry& entry);
 

@@ -31,7 +31,7 @@ bool Op::has_kernels_on(std::string_view soc) const {
 Inventory::Inventory(const Package& package) : socs_(socs_of(package.entries)) {
   for (const Entry& entry : package.entries) {
     Location location = locate(entry.path);
-    if (package.kind == SourceKind::loose_kernels && is_loose_kernel(entry, package.entries)) {
+    if (package.traits.is_loose && is_loose_kernel(entry, package.entries)) {
       location = {.role = Role::kernel_object, .soc = "any"};
       socs_.emplace(location.soc);
     }

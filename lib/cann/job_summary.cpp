@@ -7,7 +7,7 @@ namespace opkg {
 JobSummary summarize(const Package& package, std::optional<Platform> platform) {
   const Inventory inventory = Inventory::with_declared_ops(package);
   JobSummary summary{.vendor = package.vendor,
-                     .source_kind = package.kind,
+                     .traits = package.traits,
                      .platform = platform,
                      .socs = {inventory.socs().begin(), inventory.socs().end()},
                      .kernels = inventory.kernel_count(),

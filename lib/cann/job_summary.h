@@ -9,7 +9,7 @@ namespace opkg {
 // What a job that writes a package has to tell.
 struct JobSummary {
   std::string vendor;
-  SourceKind source_kind = SourceKind::vendor_tree;
+  Traits traits;
   std::optional<Platform> platform;
   Strings socs;
   Strings ops;

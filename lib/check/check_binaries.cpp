@@ -88,7 +88,7 @@ void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes b
     report.add(kKernelTruncated, entry.place(), std::move(damage));
   } else if (header->machine == kAscendMachine) {
     check_soc(entry, header->flags, report);
-  } else if (checker.package().kind != SourceKind::loose_kernels) {
+  } else if (!checker.package().traits.is_loose) {
     report.add(kKernelWrongMachine, entry.place(),
                format("it is built for {}, not for an Ascend core", machine_name(header->machine)));
   }
@@ -103,8 +103,7 @@ void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes
     const std::string_view runpath = SharedObject(bytes).foreign_runpath();
     // A build tree's libraries rightly have one until they are installed, and CANN too embeds the
     // plugin as it was built.
-    const SourceKind kind = checker.package().kind;
-    if (runpath.empty() || kind == SourceKind::build_tree || is_embedded(kind)) return;
+    if (runpath.empty() || checker.package().traits.has_build_runpaths()) return;
     checker.report().add(kHostRunpath, entry.place(), format("it has the RUNPATH \"{}\"", runpath));
   } catch (const FormatError& error) {
     checker.report().add(kHostLibraryBroken, entry.place(), error.what());

@@ -110,7 +110,7 @@ class Coverage {
     }
     // Packaging a build tree adds the folder, though not the sources that it lacks.
     const Rule rule =
-        package_.kind == SourceKind::build_tree ? kImplMissing.at(Severity::warning) : kImplMissing;
+        package_.traits.is_unfinished ? kImplMissing.at(Severity::warning) : kImplMissing;
     report_.add(rule, {package_.source, folder}, format("there is no {}", folder));
   }
 
@@ -211,7 +211,7 @@ class Coverage {
 void check_coverage(const PackageChecker& checker) {
   const Coverage coverage(checker);
   coverage.check_required();
-  if (checker.package().kind == SourceKind::loose_kernels) return;
+  if (checker.package().traits.is_loose) return;
   coverage.check_empty_folders();
   coverage.check_declared_ops_have_kernels();
   if (checker.options().per_op_tables) return;

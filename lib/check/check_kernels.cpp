@@ -83,7 +83,7 @@ const KernelJson* indexable_kernel(const PackageChecker& checker, const Entry& e
 
 void check_kernel_pairs(const PackageChecker& checker) {
   const Entries& entries = checker.package().entries;
-  const bool is_loose = checker.package().kind == SourceKind::loose_kernels;
+  const bool is_loose = checker.package().traits.is_loose;
   std::vector<bool> is_described(entries.size());
   for (const Entry& json : entries) {
     const auto* const kernel = checker.facts_of<KernelJson>(json);

@@ -19,7 +19,7 @@ const Rule kJsonInvalid{"json-invalid", Severity::fatal,
 namespace {
 
 Role role_of(const Package& package, const Entry& entry) {
-  if (package.kind != SourceKind::loose_kernels) return locate(entry.path).role;
+  if (!package.traits.is_loose) return locate(entry.path).role;
   return suffix_of(entry.path) == ".json" ? Role::kernel_json : Role::kernel_object;
 }
 
@@ -81,7 +81,7 @@ void PackageChecker::check(const Visit& file) {
 
 void PackageChecker::finish() const {
   check_kernel_pairs(*this);
-  if (package_.kind != SourceKind::loose_kernels) {
+  if (!package_.traits.is_loose) {
     check_kernel_lists(*this);
     check_kernel_keys(*this);
     check_table_copies(*this);

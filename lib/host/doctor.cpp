@@ -111,7 +111,7 @@ class Doctor {
 
   void add_library(const std::string& library) {
     for (const Package& package : open_source(library)) {
-      if (package.kind != SourceKind::library) {
+      if (!package.traits.is_loadable) {
         throw Error(library, "it is no shared library, which --library needs");
       }
       add(package,

@@ -12,22 +12,22 @@ namespace {
 
 // Reduces both packages to what each kind can hold.
 void make_comparable(Package& before, Package& after, Strings& notes) {
-  if (before.kind == after.kind) return;
-  const auto either_is = [&](SourceKind kind) { return before.kind == kind || after.kind == kind; };
-  const bool embedded = is_embedded(before.kind) || is_embedded(after.kind);
-  const bool built = either_is(SourceKind::build_tree);
+  if (before.traits == after.traits) return;
+  const auto either = [&](bool Traits::* trait) {
+    return before.traits.*trait || after.traits.*trait;
+  };
+  const bool embedded = either(&Traits::is_embedded);
+  const bool built = either(&Traits::is_unfinished);
   for (Package* const package : {&before, &after}) {
     if (embedded) keep_embeddable(*package);
     if (built) drop_litter(*package);
     if (built || embedded) clear_runpaths(*package);
     std::erase_if(package->entries, [&](const Entry& entry) {
       return is_impl_placeholder(entry) ||
-             (either_is(SourceKind::cann_archive) &&
-              !is_one_of(suffix_of(entry.path), {".json", ".so", ".o", ".cpp", ".py"}));
+             (either(&Traits::lacks_headers) && !has_embedded_suffix(entry.path));
     });
   }
-  std::string note =
-      format("comparing {} with {}: ", kind_name(before.kind), kind_name(after.kind));
+  std::string note = format("comparing {} with {}: ", before.traits.kind, after.traits.kind);
   note +=
       embedded
           ? "only the files that a library embeds are compared, and not host code or version.info"

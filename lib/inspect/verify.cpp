@@ -33,8 +33,7 @@ std::vector<JobSummary> verify(const std::vector<Package>& packages, const Verif
   std::vector<JobSummary> summaries;
   for (size_t index = 0; index < packages.size(); ++index) {
     const Package& package = packages[index];
-    if (package.kind != SourceKind::loose_kernels &&
-        std::ranges::none_of(package.entries, is_part_of_a_package)) {
+    if (!package.traits.is_loose && std::ranges::none_of(package.entries, is_part_of_a_package)) {
       throw Error(package.source, "it holds no kernel and no other file of a package");
     }
     check_package(package,

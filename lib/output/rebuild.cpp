@@ -49,7 +49,7 @@ std::string boot_id() {
 Digest key_of(const Strings& settings, const Package& package) {
   BinaryWriter key;
   key.text(kVersion);
-  key.text(kind_name(package.kind));
+  key.text(package.traits.kind);
   key.text(package.source);
   for (const std::string& setting : settings) key.text(setting);
   for (const Entry& folder : package.empty_folders) key.text(folder.origin);

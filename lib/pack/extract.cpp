@@ -51,14 +51,14 @@ size_t count_others(const std::string& target, const Package& package) {
 }
 
 bool is_elf_kernel(const Package& package, const Entry& entry) {
-  if (package.kind == SourceKind::loose_kernels) return suffix_of(entry.path) == ".o";
+  if (package.traits.is_loose) return suffix_of(entry.path) == ".o";
   return must_be_writable(entry.path);
 }
 
 }  // namespace
 
 ExtractSummary extract(const std::vector<Package>& packages, const std::string& folder) {
-  if (packages.front().kind == SourceKind::loose_kernels) {
+  if (packages.front().traits.is_loose) {
     throw Error(packages.front().source, "it holds loose kernels, and no package to extract",
                 "--section works on them");
   }

@@ -1,7 +1,5 @@
 #include "package/package.h"
 
-#include <array>
-
 #include "base/error.h"
 #include "base/path.h"
 
@@ -20,17 +18,6 @@ std::string link_destination(const Entry& link) {
 }
 
 }  // namespace
-
-std::string_view kind_name(SourceKind kind) {
-  constexpr std::array kNames = {"build-tree", "vendor-tree",  "installer", "tar",
-                                 "archive",    "cann-archive", "library",   "loose-kernels"};
-  return kNames.at(static_cast<size_t>(kind));
-}
-
-bool is_embedded(SourceKind kind) {
-  return kind == SourceKind::archive || kind == SourceKind::cann_archive ||
-         kind == SourceKind::library;
-}
 
 void Package::skip_if(const std::function<std::string_view(const Entry&)>& reason) {
   std::erase_if(entries, [&](const Entry& entry) {

@@ -10,27 +10,31 @@
 
 namespace opkg {
 
-enum class SourceKind : uint8_t {
-  build_tree,
-  vendor_tree,
-  installer,
-  tar,
-  archive,
-  cann_archive,
-  library,
-  loose_kernels,
+// What differs between the sources of packages. Code outside lib/source asks these, and never
+// which kind of source it has.
+struct Traits {
+  std::string_view kind;  // for reports only
+  // It is a build's work folder: installing has yet to add folders and clear RUNPATHs.
+  bool is_unfinished = false;
+  // It holds only what `pack` embeds, and so no host code.
+  bool is_embedded = false;
+  // CANN's script embedded it, and left out what lacks one of five suffixes.
+  bool lacks_headers = false;
+  // It is a shared library that a program can load.
+  bool is_loadable = false;
+  // It is kernels at any depth, and no vendor tree.
+  bool is_loose = false;
+
+  bool operator==(const Traits&) const = default;
+  bool has_build_runpaths() const { return is_unfinished || is_embedded; }
 };
 
-// As JSON shows it.
-std::string_view kind_name(SourceKind kind);
-
-// True for the kinds that hold only what `pack` embeds.
-bool is_embedded(SourceKind kind);
-
-// One vendor's files, whatever they were read from.
+// One vendor's files, whatever they were read from: a sorted list of paths, whose content is read
+// on demand. Every reader gives packages, filters narrow or rename them, and every writer takes
+// one.
 struct Package {
   std::string vendor;
-  SourceKind kind = SourceKind::vendor_tree;
+  Traits traits;
   std::string source;
   // Sorted by their unique paths, which start below the vendor's folder.
   Entries entries;

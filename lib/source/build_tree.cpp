@@ -11,6 +11,7 @@
 #include "elfembed/elf_file.h"
 #include "source/binary_folder.h"
 #include "source/filters.h"
+#include "source/kinds.h"
 
 namespace opkg {
 namespace {
@@ -166,7 +167,7 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
   }
   const std::string top = find_top(root, kernel_folder);
 
-  Package package{.vendor = vendor_of(top), .kind = SourceKind::build_tree, .source = root};
+  Package package{.vendor = vendor_of(top), .traits = kinds::kBuildTree, .source = root};
   if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) {
     package.vendor = kDefaultVendor;
   }
@@ -190,7 +191,7 @@ std::string find_binary_folder(const std::string& path) {
 
 Package read_binary_folder(const std::string& folder, const ReadOptions& options) {
   Package package{
-      .vendor = std::string(kDefaultVendor), .kind = SourceKind::build_tree, .source = folder};
+      .vendor = std::string(kDefaultVendor), .traits = kinds::kBuildTree, .source = folder};
   add_ops_info(package, name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."),
                options);
   add_binary_folder(package, folder, options);

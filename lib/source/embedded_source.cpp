@@ -7,6 +7,7 @@
 #include "cann/layout.h"
 #include "elfembed/embedded.h"
 #include "source/cann_table.h"
+#include "source/kinds.h"
 
 namespace opkg {
 namespace {
@@ -32,12 +33,12 @@ void settle_within_limits(Package& package, const File& file) {
 }
 
 std::vector<Package> registry_packages(const SharedFile& file, EmbeddedContent& content,
-                                       SourceKind kind) {
+                                       const Traits& traits) {
   std::vector<Package> packages;
   for (auto& [manifest, offsets] : content.packages) {
     if (manifest.kind != ArchiveKind::registry) continue;
     Package package{.vendor = manifest.vendor,
-                    .kind = kind,
+                    .traits = traits,
                     .source = file->name(),
                     .platform = platform_of_machine(content.machine)};
     package.entries.reserve(manifest.files.size());
@@ -75,7 +76,7 @@ Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
   }
 
   Package package{.vendor = std::string(first_component(rows.front().path)),
-                  .kind = SourceKind::cann_archive,
+                  .traits = kinds::kCannArchive,
                   .source = file->name(),
                   .platform = platform_of_machine(content.machine),
                   .watched = {table}};
@@ -122,7 +123,7 @@ std::vector<Package> open_archive(const SharedFile& file) {
   EmbeddedContent content = read_archive(mapped.bytes(), [&] { mapped.release(); });
   mapped.release();
   const bool is_ours = !content.packages.empty();
-  std::vector<Package> packages = registry_packages(file, content, SourceKind::archive);
+  std::vector<Package> packages = registry_packages(file, content, kinds::kArchive);
   if (!packages.empty()) return packages;
   if (is_ours) {
     throw Error(file->name(), "it holds the per-op tables' kernels, and no package",
@@ -137,7 +138,7 @@ std::vector<Package> open_archive(const SharedFile& file) {
 
 std::vector<Package> open_library(const SharedFile& file) {
   EmbeddedContent content = read_library(MappedFile(*file).bytes());
-  std::vector<Package> packages = registry_packages(file, content, SourceKind::library);
+  std::vector<Package> packages = registry_packages(file, content, kinds::kLibrary);
   for (const auto& [path, extent] : content.table_files) {
     Entry copy = embedded_entry(file, "", join_path(kKernelFolder, path), extent);
     if (Package* const owner = owner_of(copy, packages)) {

@@ -11,6 +11,7 @@
 #include "elfembed/elf_file.h"
 #include "package/scan.h"
 #include "source/filters.h"
+#include "source/kinds.h"
 
 namespace opkg {
 namespace {
@@ -57,7 +58,7 @@ Entries files_named_like(const std::string& path) {
 }  // namespace
 
 std::optional<Package> read_loose_kernels(const std::string& path) {
-  Package package{.kind = SourceKind::loose_kernels, .source = path};
+  Package package{.traits = kinds::kLooseKernels, .source = path};
   if (is_folder(path)) {
     package.entries = scan_folder(path).files;
   } else {

@@ -28,19 +28,19 @@ bool is_device_side(const Entry& entry) {
 }
 
 void warn_of_host_code(const Package& package, Report& report) {
-  if (package.kind == SourceKind::build_tree) return;
+  if (package.traits.is_unfinished) return;
   const bool has_host_code = std::ranges::any_of(package.entries, [](const Entry& entry) {
     return locate(entry.path).role == Role::host_library;
   });
-  if (package.kind == SourceKind::installer || has_host_code) {
+  if (has_host_code) {
     report.add(kHostCodeNotEmbedded, {package.source},
                "its host libraries are not embedded: the op's host code must still be linked in");
   }
 }
 
 void prepare_to_install(Package& package, const std::string& vendor, Report& report) {
-  if (package.kind == SourceKind::build_tree || is_embedded(package.kind)) clear_runpaths(package);
-  if (is_embedded(package.kind)) {
+  if (package.traits.has_build_runpaths()) clear_runpaths(package);
+  if (package.traits.is_embedded) {
     report.add(kHostLibraryMissing, {package.source},
                "it embeds no host libraries, so it gives none to the installer");
   }
@@ -55,7 +55,7 @@ void prepare_to_install(Package& package, const std::string& vendor, Report& rep
 Package open_one(const std::string& source, const Selection& selection, Purpose purpose,
                  Report& report) {
   Package package = choose_vendor(open_source(source, selection.read), selection.vendor);
-  if (package.kind == SourceKind::loose_kernels) {
+  if (package.traits.is_loose) {
     throw Error(package.source,
                 "nothing to pack: it holds loose kernels, but no ops-info or vendor tree",
                 "name the build folder, usually build_out; -k names its kernel folder");

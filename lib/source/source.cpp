@@ -9,6 +9,7 @@
 #include "source/binary_folder.h"
 #include "source/build_tree.h"
 #include "source/embedded_source.h"
+#include "source/kinds.h"
 #include "source/loose_kernels.h"
 #include "source/vendor_tree.h"
 
@@ -46,8 +47,8 @@ std::vector<Package> open_folder(const std::string& folder, const ReadOptions& o
               "name the build folder, usually build_out; -k names its kernel folder");
 }
 
-std::vector<Package> open_tar(const File& file, FileSpan span, SourceKind kind) {
-  std::vector<Package> packages = vendors_in_archive(read_tar(file, span), kind, file.name());
+std::vector<Package> open_tar(const File& file, FileSpan span, const Traits& traits) {
+  std::vector<Package> packages = vendors_in_archive(read_tar(file, span), traits, file.name());
   if (!packages.empty()) return packages;
   throw Error(file.name(),
               "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/");
@@ -60,10 +61,10 @@ std::vector<Package> open_file(const std::string& path) {
     if (!head.starts_with("#!")) {
       throw FormatError("the installer is damaged: an editor saved it with a BOM");
     }
-    return open_tar(*file, find_installer_payload(*file), SourceKind::installer);
+    return open_tar(*file, find_installer_payload(*file), kinds::kInstaller);
   }
   if (has_gzip_magic(head) || has_tar_magic(head) || !foreign_compression(head).empty()) {
-    return open_tar(*file, {0, file->stamp().size}, SourceKind::tar);
+    return open_tar(*file, {0, file->stamp().size}, kinds::kTar);
   }
   if (head.starts_with("!<")) return open_archive(file);
 

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "cann/layout.h"
 #include "source/binary_folder.h"
+#include "source/kinds.h"
 
 namespace opkg {
 namespace {
@@ -119,7 +120,7 @@ Package read_vendor_folder(const std::string& folder, const ReadOptions& options
   Scan scan = scan_folder(folder, {.ignored = options.ignored});
   const bool is_unnamed = is_one_of(name_of(folder), {"", ".", ".."});
   Package package{.vendor = std::string(name_of(is_unnamed ? real_path(folder) : folder)),
-                  .kind = SourceKind::vendor_tree,
+                  .traits = kinds::kVendorTree,
                   .source = folder,
                   .entries = std::move(scan.files),
                   .empty_folders = std::move(scan.empty_folders),
@@ -147,7 +148,8 @@ std::vector<Package> read_vendor_trees(const std::string& root, const ReadOption
   return packages.empty() ? read_vendors_folder(root, options) : std::move(packages);
 }
 
-std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const std::string& source) {
+std::vector<Package> vendors_in_archive(Scan contents, const Traits& traits,
+                                        const std::string& source) {
   std::set<std::string> roots;
   for (const Entry& file : contents.files) {
     // A build tree holds stale copies of its package, which must not pass for it.
@@ -162,7 +164,7 @@ std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const st
   std::optional<std::string> installer_root;
   for (const std::string& root : roots) {
     Package package{.vendor = std::string(name_of(root)),
-                    .kind = kind,
+                    .traits = traits,
                     .source = source,
                     .entries = take_from(contents.files, root),
                     .empty_folders = take_from(contents.empty_folders, root)};

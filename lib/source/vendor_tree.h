@@ -17,6 +17,7 @@ Package read_vendor_folder(const std::string& folder, const ReadOptions& options
 std::vector<Package> read_vendor_trees(const std::string& root, const ReadOptions& options);
 
 // The same for the contents of an archive.
-std::vector<Package> vendors_in_archive(Scan contents, SourceKind kind, const std::string& source);
+std::vector<Package> vendors_in_archive(Scan contents, const Traits& traits,
+                                        const std::string& source);
 
 }  // namespace opkg

@@ -28,7 +28,7 @@ Strings text_of(const PackageListing& listing, bool with_files) {
   const Package& package = listing.package;
   Strings lines = aligned(
       {{"vendor", package.vendor.empty() ? "none" : package.vendor},
-       {"source", format("{} ({})", package.source, kind_name(package.kind))},
+       {"source", format("{} ({})", package.source, package.traits.kind)},
        {"host CPU", std::string(listing.platform ? platform_name(*listing.platform) : "any")},
        {"compiler", listing.compiler_version.empty() ? "unknown" : listing.compiler_version},
        {"files",
@@ -49,7 +49,7 @@ Strings text_of(const PackageListing& listing, bool with_files) {
 Json json_of(const PackageListing& listing, bool with_files) {
   const Package& package = listing.package;
   Json json = Json::object({{"vendor", Json::text_or_null(package.vendor)},
-                            {"kind", kind_name(package.kind)},
+                            {"kind", package.traits.kind},
                             {"platform", platform_json(listing.platform)},
                             {"compiler_version", Json::text_or_null(listing.compiler_version)},
                             {"socs", Json::array_of(listing.inventory.socs())},
