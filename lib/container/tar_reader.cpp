@@ -128,7 +128,7 @@ class TarReader {
       const auto size = static_cast<uint64_t>(archive_entry_size(header));
       contents_.add_file(name, {.size = size,
                                 .executable = (archive_entry_perm(header) & S_IXUSR) != 0,
-                                .container = spool_,
+                                .content = spool_content_,
                                 .offset = spooled_.position()});
       spool(size);
     } else {
@@ -149,6 +149,7 @@ class TarReader {
   TarStream stream_;
   TarContents contents_;
   std::shared_ptr<const File> spool_;
+  std::shared_ptr<const Content> spool_content_ = content_in(spool_);
   WriteBuffer spooled_;
   std::string buffer_ = std::string(kReadSize, '\0');
   std::unique_ptr<archive, int (*)(archive*)> reader_{archive_read_new(), archive_read_free};

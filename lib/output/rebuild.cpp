@@ -152,8 +152,7 @@ bool Rebuild::trusts_output(const FileStamp& recorded, const FileStamp& now) con
 void Rebuild::note_read(const Visit& file, const Digest& digest) {
   // Its staged copy may have been kept on the strength of the earlier look.
   if (unchanged_[file.index] != nullptr && unchanged_[file.index]->digest != digest) {
-    throw Error(file.entry.origin, "it changed while opkg was reading it",
-                "let the build finish, then run opkg again");
+    throw_changed(file.entry.origin);
   }
   next_.inputs[file.index].digest = digest;
 }

@@ -7,14 +7,6 @@ namespace {
 
 constexpr size_t kSmallestBuffer = size_t{64} << 10;
 
-void read_from_disk(const Entry& entry, char* destination) {
-  const File file = File::open(entry.origin);
-  if (file.read_at(0, destination, entry.size) != entry.size || file.stamp() != entry.stamp) {
-    throw Error(entry.origin, "it changed while opkg was reading it",
-                "let the build finish, then run opkg again");
-  }
-}
-
 auto first_at_or_after(const Entries& entries, std::string_view path) {
   return std::ranges::lower_bound(entries, path, std::less(), &Entry::path);
 }
@@ -24,7 +16,7 @@ auto first_at_or_after(const Entries& entries, std::string_view path) {
 Entry generated_entry(std::string path, std::string content) {
   Entry entry{.path = std::move(path), .size = content.size()};
   entry.origin = entry.path;
-  entry.generated = std::make_shared<const std::string>(std::move(content));
+  entry.content = content_of(std::move(content));
   return entry;
 }
 
@@ -70,7 +62,6 @@ uint64_t total_size(const Entries& entries) {
 
 Bytes EntryReader::read(const Entry& entry) {
   if (!entry.problem.empty()) throw Error(entry.origin, entry.problem);
-  if (entry.generated) return *entry.generated;
   if (!buffer_ || entry.size > capacity_) {
     release();
     const size_t capacity = std::max<size_t>(entry.size, kSmallestBuffer);
@@ -78,11 +69,7 @@ Bytes EntryReader::read(const Entry& entry) {
     capacity_ = capacity;
   }
   const Bytes bytes(buffer_.get(), entry.size);
-  if (!entry.container) {
-    read_from_disk(entry, buffer_.get());
-  } else if (entry.container->read_at(entry.offset, buffer_.get(), entry.size) != entry.size) {
-    throw Error(entry.origin, "it is cut short");
-  }
+  entry.content->read(entry, buffer_.get());
   if (entry.expected_digest && digest_of(bytes) != *entry.expected_digest) {
     throw Error(entry.origin, "it is damaged: its bytes differ from the manifest's hash",
                 "get or build the package again");

@@ -13,8 +13,27 @@
 
 namespace opkg {
 
-// One file of a package. Its content is read on demand: from `container` if it has one, else
-// from `generated`, else from the file `origin`.
+struct Entry;
+
+// Where an entry's bytes come from. Many entries may share one.
+class Content {
+ public:
+  virtual ~Content() = default;
+  // Fills all `entry.size` bytes, or throws an Error.
+  virtual void read(const Entry& entry, char* destination) const = 0;
+};
+
+// The file that the entry's `origin` names, which must still have its `stamp`.
+const std::shared_ptr<const Content>& content_on_disk();
+// A part of this file, from the entry's `offset` on.
+std::shared_ptr<const Content> content_in(std::shared_ptr<const File> file);
+// All of the file at this path, which is opened for each read.
+std::shared_ptr<const Content> content_at(std::string path);
+std::shared_ptr<const Content> content_of(std::string text);
+
+[[noreturn]] void throw_changed(std::string_view path);
+
+// One file of a package: its place there, and how to get its bytes when they are needed.
 struct Entry {
   std::string path;    // relative, with `/` between components
   std::string origin;  // where it came from, as the user would name it
@@ -26,15 +45,14 @@ struct Entry {
   std::string problem;
 
   FileStamp stamp;
-  std::shared_ptr<const File> container;
+  std::shared_ptr<const Content> content = content_on_disk();
   uint64_t offset = 0;
-  std::shared_ptr<const std::string> generated;
 
   std::optional<Digest> expected_digest;
   // Edits the content after each read, keeping its size.
   void (*patch)(std::span<char>) = nullptr;
 
-  bool is_on_disk() const { return !container && !generated; }
+  bool is_on_disk() const { return content == content_on_disk(); }
   Report::Place place() const { return {origin, path}; }
 };
 

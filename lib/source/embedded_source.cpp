@@ -12,13 +12,21 @@
 namespace opkg {
 namespace {
 
-using SharedFile = std::shared_ptr<const File>;
+// The archive or library that is being read.
+struct Container {
+  explicit Container(const std::shared_ptr<const File>& shared)
+      : file(*shared), content(content_in(shared)) {}
+  const File& file;
+  std::shared_ptr<const Content> content;
+};
 
-Entry embedded_entry(const SharedFile& file, std::string_view vendor, std::string path,
+Entry embedded_entry(const Container& container, std::string_view vendor, std::string path,
                      Extent extent) {
-  Entry entry{
-      .path = std::move(path), .size = extent.size, .container = file, .offset = extent.offset};
-  entry.origin = format("{}({})", file->name(), join_path(vendor, entry.path));
+  Entry entry{.path = std::move(path),
+              .size = extent.size,
+              .content = container.content,
+              .offset = extent.offset};
+  entry.origin = format("{}({})", container.file.name(), join_path(vendor, entry.path));
   return entry;
 }
 
@@ -32,25 +40,25 @@ void settle_within_limits(Package& package, const File& file) {
   package.settle();
 }
 
-std::vector<Package> registry_packages(const SharedFile& file, EmbeddedContent& content,
+std::vector<Package> registry_packages(const Container& container, EmbeddedContent& content,
                                        const Traits& traits) {
   std::vector<Package> packages;
   for (auto& [manifest, offsets] : content.packages) {
     if (manifest.kind != ArchiveKind::registry) continue;
     Package package{.vendor = manifest.vendor,
                     .traits = traits,
-                    .source = file->name(),
+                    .source = container.file.name(),
                     .platform = platform_of_machine(content.machine)};
     package.entries.reserve(manifest.files.size());
     for (size_t index = 0; index < manifest.files.size(); ++index) {
       ManifestFile& listed = manifest.files[index];
-      Entry entry = embedded_entry(file, package.vendor, std::move(listed.path),
+      Entry entry = embedded_entry(container, package.vendor, std::move(listed.path),
                                    {offsets[index], listed.size});
       entry.executable = listed.executable;
       entry.expected_digest = listed.digest;
       package.entries.push_back(std::move(entry));
     }
-    settle_within_limits(package, *file);
+    settle_within_limits(package, container.file);
     packages.push_back(std::move(package));
   }
   std::ranges::sort(packages, {}, &Package::vendor);
@@ -67,17 +75,17 @@ std::string find_cann_table(const std::string& archive) {
               "put ge_table_op_resource.h or custom_op_registry_V2.cpp in the same folder");
 }
 
-Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
-  const std::string table = find_cann_table(file->name());
+Package cann_package(const Container& container, const EmbeddedContent& content) {
+  const std::string table = find_cann_table(container.file.name());
   const auto rows = parsing(table, [&] { return parse_cann_table(read_file(table)); });
   if (rows.empty()) {
-    throw Error(file->name(),
+    throw Error(container.file.name(),
                 format("it has no opkg manifest, and {} lists no file of CANN's", table));
   }
 
   Package package{.vendor = std::string(first_component(rows.front().path)),
                   .traits = kinds::kCannArchive,
-                  .source = file->name(),
+                  .source = container.file.name(),
                   .platform = platform_of_machine(content.machine),
                   .watched = {table}};
   for (const CannTableRow& row : rows) {
@@ -92,12 +100,12 @@ Package cann_package(const SharedFile& file, const EmbeddedContent& content) {
         is_there ? Extent{start->second.offset, end->second.offset - start->second.offset}
                  : Extent();
     package.entries.push_back(embedded_entry(
-        file, package.vendor, std::string(path_below(row.path, package.vendor)), extent));
+        container, package.vendor, std::string(path_below(row.path, package.vendor)), extent));
     if (!is_there) {
       package.entries.back().problem = format("the archive has no symbol {}", row.start_symbol);
     }
   }
-  settle_within_limits(package, *file);
+  settle_within_limits(package, container.file);
   return package;
 }
 
@@ -118,12 +126,13 @@ Package* owner_of(const Entry& copy, std::vector<Package>& packages) {
 
 }  // namespace
 
-std::vector<Package> open_archive(const SharedFile& file) {
+std::vector<Package> open_archive(const std::shared_ptr<const File>& file) {
+  const Container container(file);
   const MappedFile mapped(*file);
   EmbeddedContent content = read_archive(mapped.bytes(), [&] { mapped.release(); });
   mapped.release();
   const bool is_ours = !content.packages.empty();
-  std::vector<Package> packages = registry_packages(file, content, kinds::kArchive);
+  std::vector<Package> packages = registry_packages(container, content, kinds::kArchive);
   if (!packages.empty()) return packages;
   if (is_ours) {
     throw Error(file->name(), "it holds the per-op tables' kernels, and no package",
@@ -132,15 +141,16 @@ std::vector<Package> open_archive(const SharedFile& file) {
   if (content.symbols.empty()) {
     throw Error(file->name(), "it is an archive, but holds no operator package");
   }
-  packages.push_back(cann_package(file, content));
+  packages.push_back(cann_package(container, content));
   return packages;
 }
 
-std::vector<Package> open_library(const SharedFile& file) {
+std::vector<Package> open_library(const std::shared_ptr<const File>& file) {
+  const Container container(file);
   EmbeddedContent content = read_library(MappedFile(*file).bytes());
-  std::vector<Package> packages = registry_packages(file, content, kinds::kLibrary);
+  std::vector<Package> packages = registry_packages(container, content, kinds::kLibrary);
   for (const auto& [path, extent] : content.table_files) {
-    Entry copy = embedded_entry(file, "", join_path(kKernelFolder, path), extent);
+    Entry copy = embedded_entry(container, "", join_path(kKernelFolder, path), extent);
     if (Package* const owner = owner_of(copy, packages)) {
       owner->table_files.push_back(std::move(copy));
     }
