@@ -21,18 +21,33 @@ struct Flag {
   bool from_script = false;
 };
 
+// The flags of every command.
+inline constexpr Flag kJsonFlag{"json", '\0', "", "Print one JSON object, and no text"};
+inline constexpr Flag kQuietFlag{"quiet", 'q', "", "Print no summary and no warnings"};
+inline constexpr Flag kVerboseFlag{"verbose", 'v', "",
+                                   "Say more, such as what was skipped and why it rebuilt"};
+inline constexpr Flag kJobsFlag{"jobs", 'j', "N", "Use N threads (default: every usable core)"};
+inline constexpr Flag kMaxEntriesFlag{"max-entries", '\0', "N",
+                                      "Accept an input of up to N entries (default: 1000000)"};
+inline constexpr Flag kMaxSizeFlag{"max-size", '\0', "SIZE",
+                                   "Accept an archive that unpacks to SIZE, such as 40G"};
+inline constexpr Flag kMaxJsonDepthFlag{"max-json-depth", '\0', "N",
+                                        "Accept JSON nested N deep (default: 256)"};
+inline constexpr Flag kHelpFlag{"help", 'h', "", "Show this help", true};
+
+// A parsed command line. It is asked by Flag, so that a mistyped name does not compile.
 class Arguments {
  public:
   Strings operands;
   std::map<std::string, Strings, std::less<>> flags;
 
-  bool has(std::string_view flag) const { return flags.contains(flag); }
-  Strings values(std::string_view flag) const {
-    return has(flag) ? flags.find(flag)->second : Strings();
+  bool has(const Flag& flag) const { return flags.contains(flag.name); }
+  Strings values(const Flag& flag) const {
+    return has(flag) ? flags.find(flag.name)->second : Strings();
   }
   // The last one given, or empty.
-  std::string value(std::string_view flag) const {
-    return has(flag) ? flags.find(flag)->second.back() : "";
+  std::string value(const Flag& flag) const {
+    return has(flag) ? flags.find(flag.name)->second.back() : "";
   }
 };
 

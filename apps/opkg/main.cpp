@@ -77,9 +77,9 @@ void print_json(const Command& command, const Result& result, const Report& repo
 
 void print_text(const Command& command, const Arguments& arguments, const Result& result,
                 const Report& report) {
-  const bool quiet = arguments.has("quiet");
-  Detail detail = arguments.has("verbose") ? Detail::all : Detail::usual;
-  if (quiet && !arguments.has("strict")) detail = Detail::errors_only;
+  const bool quiet = arguments.has(kQuietFlag);
+  Detail detail = arguments.has(kVerboseFlag) ? Detail::all : Detail::usual;
+  if (quiet && !arguments.has(kStrictFlag)) detail = Detail::errors_only;
   // An answer comes before its findings; a summary sums them up.
   if (command.output == Command::Output::answer) print_lines(result.outcome.lines);
   print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error,
@@ -93,16 +93,16 @@ int run_command(const Command& command, Words words) {
   Result result = attempt(
       [&] {
         arguments = parse_arguments(command, words);
-        if (arguments.has("help")) return Outcome();
+        if (arguments.has(kHelpFlag)) return Outcome();
         apply_process_settings(arguments);
-        const ProgressLine progress_line(!arguments.has("quiet"));
+        const ProgressLine progress_line(!arguments.has(kQuietFlag));
         return command.run(arguments, report);
       },
       report);
 
-  if (arguments.has("help")) {
+  if (arguments.has(kHelpFlag)) {
     print_raw(command_help(command));
-  } else if (arguments.has("json") || (result.exit_code == kUsage && has(words, "--json"))) {
+  } else if (arguments.has(kJsonFlag) || (result.exit_code == kUsage && has(words, "--json"))) {
     print_json(command, result, report);
   } else {
     print_text(command, arguments, result, report);

@@ -57,7 +57,7 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
     const Strings& values = app.get_option(format("--{}", flag.name))->results();
     if (!values.empty()) arguments.flags.emplace(flag.name, values);
   }
-  if (arguments.has("help")) return arguments;
+  if (arguments.has(kHelpFlag)) return arguments;
   if (arguments.operands.size() < command.fewest_operands) {
     throw UsageError("", format("{} needs {}", command.name, command.operands));
   }

@@ -1,6 +1,7 @@
 #include "presentation.h"
 
 #include "base/disk.h"
+#include "values.h"
 
 namespace opkg {
 namespace {
@@ -100,18 +101,18 @@ std::string change_line(const std::string& path) {
 }
 
 Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
-  const bool verbose = arguments.has("verbose");
+  const bool verbose = arguments.has(kVerboseFlag);
   Outcome outcome{.lines = {contents_line(summary)}, .json = contents_json(summary)};
   add_skipped(summary, verbose, outcome);
   outcome.json.set("outputs", Json::array_of(summary.outputs));
   outcome.json.set("changed", Json::array_of(summary.changed));
   outcome.json.set("rebuild_reason", Json::text_or_null(summary.rebuild_reason));
-  outcome.json.set("dry_run", arguments.has("dry-run"));
+  outcome.json.set("dry_run", arguments.has(kDryRunFlag));
 
   if (verbose && !summary.rebuild_reason.empty()) {
     outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
   }
-  if (arguments.has("dry-run")) {
+  if (arguments.has(kDryRunFlag)) {
     add_paths(planned_line, summary.outputs, verbose, outcome.lines);
   } else if (summary.changed.empty()) {
     outcome.lines.push_back(format("up to date: {}", summary.outputs.front()));

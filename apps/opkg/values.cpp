@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "cann/names.h"
+#include "source/source.h"
 
 namespace opkg {
 namespace {
@@ -24,30 +25,31 @@ uint64_t size_value(std::string_view text) {
 
 }  // namespace
 
-std::string required_path(const Arguments& arguments, std::string_view flag) {
+std::string required_path(const Arguments& arguments, const Flag& flag) {
   if (arguments.value(flag).empty()) {
-    throw UsageError("", format("--{} {}", flag, arguments.has(flag) ? "is empty" : "is required"));
+    throw UsageError(
+        "", format("--{} {}", flag.name, arguments.has(flag) ? "is empty" : "is required"));
   }
   return without_final_slash(arguments.value(flag));
 }
 
-std::string input_path(const Arguments& arguments, std::string_view flag) {
+std::string input_path(const Arguments& arguments, const Flag& flag) {
   if (arguments.operands.empty()) return required_path(arguments, flag);
   if (arguments.has(flag)) {
-    throw UsageError("", format("name the input once: with --{}, or without", flag));
+    throw UsageError("", format("name the input once: with --{}, or without", flag.name));
   }
   return without_final_slash(arguments.operands.front());
 }
 
-uint64_t number_in(std::string_view text, std::string_view flag, uint64_t least, uint64_t most) {
+uint64_t number_in(std::string_view text, const Flag& flag, uint64_t least, uint64_t most) {
   const auto number = parse_number(trim(text));
   if (number && *number >= least && *number <= most) return *number;
   throw UsageError(
-      "", format("--{} takes a number from {} to {}, not \"{}\"", flag, least, most, text));
+      "", format("--{} takes a number from {} to {}, not \"{}\"", flag.name, least, most, text));
 }
 
 std::optional<Platform> platform_value(const Arguments& arguments) {
-  const std::string name = arguments.value("platform");
+  const std::string name = arguments.value(kPlatformFlag);
   if (name.empty()) return std::nullopt;
   if (const auto platform = platform_named(name)) return platform;
   throw UsageError("", format("the platform \"{}\" is not supported", name),
@@ -56,18 +58,18 @@ std::optional<Platform> platform_value(const Arguments& arguments) {
 
 Selection selection_value(const Arguments& arguments) {
   Selection selection{.sources = arguments.operands,
-                      .host_from = arguments.value("host-from"),
-                      .vendor = arguments.value("vendor-name"),
-                      .excludes = arguments.values("exclude"),
-                      .read = {.kernel_folder = arguments.value("kernel-binary-path"),
-                               .framework_type = arguments.value("framework-type"),
-                               .socs = parse_soc_list(arguments.value("compute-unit"))}};
-  if (arguments.has("input-path")) {
-    selection.sources.insert(selection.sources.begin(), required_path(arguments, "input-path"));
+                      .host_from = arguments.value(kHostFromFlag),
+                      .vendor = arguments.value(kVendorFlag),
+                      .excludes = arguments.values(kExcludeFlag),
+                      .read = {.kernel_folder = arguments.value(kKernelFolderFlag),
+                               .framework_type = arguments.value(kFrameworkFlag),
+                               .socs = parse_soc_list(arguments.value(kSocsFlag))}};
+  if (arguments.has(kInputPathFlag)) {
+    selection.sources.insert(selection.sources.begin(), required_path(arguments, kInputPathFlag));
   }
   if (selection.sources.empty()) throw UsageError("", "name the tree or package to read");
   if (const std::string problem = vendor_name_problem(selection.vendor);
-      arguments.has("vendor-name") && !problem.empty()) {
+      arguments.has(kVendorFlag) && !problem.empty()) {
     throw UsageError("", problem);
   }
   const std::string& type = selection.read.framework_type;
@@ -81,14 +83,20 @@ Selection selection_value(const Arguments& arguments) {
   return selection;
 }
 
+std::vector<Package> opened_operand(const Arguments& arguments) {
+  return open_source(arguments.operands.front(),
+                     {.kernel_folder = arguments.value(kKernelFolderFlag)});
+}
+
 void apply_process_settings(const Arguments& arguments) {
-  const auto number = [&](std::string_view flag, uint64_t most, uint64_t usual) {
+  const auto number = [&](const Flag& flag, uint64_t most, uint64_t usual) {
     return arguments.has(flag) ? number_in(arguments.value(flag), flag, 1, most) : usual;
   };
-  set_worker_count(number("jobs", 4096, 0));
-  limits.entries = number("max-entries", UINT32_MAX, limits.entries);
-  limits.json_depth = number("max-json-depth", Limits::kDeepestJson, limits.json_depth);
-  if (arguments.has("max-size")) limits.unpacked_bytes = size_value(arguments.value("max-size"));
+  set_worker_count(number(kJobsFlag, 4096, 0));
+  limits.entries = number(kMaxEntriesFlag, UINT32_MAX, limits.entries);
+  limits.json_depth = number(kMaxJsonDepthFlag, Limits::kDeepestJson, limits.json_depth);
+  if (arguments.has(kMaxSizeFlag))
+    limits.unpacked_bytes = size_value(arguments.value(kMaxSizeFlag));
 }
 
 }  // namespace opkg

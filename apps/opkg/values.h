@@ -28,16 +28,23 @@ inline constexpr Flag kNoCheckFlag{"no-check", '\0', "",
                                    "Skip the checks of JSON, kernels and configs"};
 inline constexpr Flag kDepfileFlag{"depfile", '\0', "FILE",
                                    "Write the inputs as a rule for Make or Ninja"};
+inline constexpr Flag kInputPathFlag{"input-path", 'i', "SRC",
+                                     "The source, as CANN's CMake passes it", true};
+inline constexpr Flag kDryRunFlag{"dry-run", '\0', "", "Check and sum up, but write nothing"};
+inline constexpr Flag kStrictFlag{"strict", '\0', "", "Fail on warnings too"};
 inline constexpr Flag kToolkitFlag{"toolkit", '\0', "DIR", "The CANN toolkit (default: found)"};
 
-std::string required_path(const Arguments& arguments, std::string_view flag);
+std::string required_path(const Arguments& arguments, const Flag& flag);
 
 // The operand, or else the script's flag for it.
-std::string input_path(const Arguments& arguments, std::string_view flag);
+std::string input_path(const Arguments& arguments, const Flag& flag);
 
-uint64_t number_in(std::string_view text, std::string_view flag, uint64_t least, uint64_t most);
+uint64_t number_in(std::string_view text, const Flag& flag, uint64_t least, uint64_t most);
 std::optional<Platform> platform_value(const Arguments& arguments);
 Selection selection_value(const Arguments& arguments);
+
+// The packages of the one operand, for a command that only reads.
+std::vector<Package> opened_operand(const Arguments& arguments);
 
 // --jobs and the limits.
 void apply_process_settings(const Arguments& arguments);

@@ -10,6 +10,10 @@
 namespace opkg {
 namespace {
 
+constexpr Flag kSocFlag{"soc", '\0', "SOC", "Ask about this SoC only"};
+constexpr Flag kLibraryFlag{"library", '\0', "FILE",
+                            "A linked package that the program loads; may be repeated"};
+
 std::string_view verdict_name(Provider::Verdict verdict) {
   constexpr std::array kNames = {"wins", "shadowed", "lacks-soc", "skipped"};
   return kNames.at(static_cast<size_t>(verdict));
@@ -80,10 +84,10 @@ void add_vendors(const Diagnosis& diagnosis, Outcome& outcome) {
 
 Outcome run(const Arguments& arguments, Report& report) {
   const DoctorOptions options{.op = arguments.operands.empty() ? "" : arguments.operands[0],
-                              .soc = lower(arguments.value("soc")),
-                              .toolkit = arguments.value("toolkit"),
-                              .libraries = arguments.values("library")};
-  if (arguments.has("soc") && !is_word(options.soc)) {
+                              .soc = lower(arguments.value(kSocFlag)),
+                              .toolkit = arguments.value(kToolkitFlag),
+                              .libraries = arguments.values(kLibraryFlag)};
+  if (arguments.has(kSocFlag) && !is_word(options.soc)) {
     throw UsageError("", format("--soc takes one SoC, not \"{}\"", options.soc));
   }
   const Diagnosis diagnosis = diagnose(options, report);
@@ -113,10 +117,7 @@ Command doctor_command() {
           .summary = "Explain which installed vendor the runtime takes an op from",
           .operands = "[OP]",
           .most_operands = 1,
-          .flags = {{"soc", '\0', "SOC", "Ask about this SoC only"},
-                    {"library", '\0', "FILE",
-                     "A linked package that the program loads; may be repeated"},
-                    kToolkitFlag},
+          .flags = {kSocFlag, kLibraryFlag, kToolkitFlag},
           .examples = {"opkg doctor", "opkg doctor AddCustom --soc ascend910b"},
           .purpose = Report::Purpose::gate,
           .output = Command::Output::answer,

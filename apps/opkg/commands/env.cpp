@@ -7,6 +7,11 @@
 namespace opkg {
 namespace {
 
+constexpr Flag kCflagsFlag{"cflags", '\0', "", "Print the compiler's flags"};
+constexpr Flag kLibsFlag{"libs", '\0', "", "Print the linker's flags"};
+constexpr Flag kOptionalFlag{"optional", '\0', "",
+                             "With no toolkit, succeed and give -D__DISABLE_CANN__"};
+
 Strings compile_flags(const std::optional<Toolkit>& toolkit) {
   if (!toolkit) return {"-D__DISABLE_CANN__"};
   return {"-I" + toolkit->include_folder, "-D__ENABLE_CANN__"};
@@ -19,8 +24,8 @@ Strings link_flags(const std::optional<Toolkit>& toolkit) {
 
 std::string flags_line(const std::optional<Toolkit>& toolkit, const Arguments& arguments) {
   Strings words;
-  if (arguments.has("cflags")) words = compile_flags(toolkit);
-  if (arguments.has("libs")) std::ranges::move(link_flags(toolkit), std::back_inserter(words));
+  if (arguments.has(kCflagsFlag)) words = compile_flags(toolkit);
+  if (arguments.has(kLibsFlag)) std::ranges::move(link_flags(toolkit), std::back_inserter(words));
   for (std::string& word : words) word = shell_word(word);
   return join(words, " ");
 }
@@ -60,14 +65,14 @@ Json json_of(const ToolkitSearch& search) {
 
 Outcome run(const Arguments& arguments, Report&) {
   const ToolkitSearch search =
-      find_toolkit(arguments.has("toolkit") ? required_path(arguments, "toolkit") : "");
-  if (!search.chosen && !arguments.has("optional")) {
+      find_toolkit(arguments.has(kToolkitFlag) ? required_path(arguments, kToolkitFlag) : "");
+  if (!search.chosen && !arguments.has(kOptionalFlag)) {
     return {.json = json_of(search),
             .error = Error(
                 "", format("no CANN toolkit was found; looked in {}", join(search.looked_in, ", ")),
                 "source the toolkit's set_env.sh, or name it with --toolkit")};
   }
-  const bool wants_flags = arguments.has("cflags") || arguments.has("libs");
+  const bool wants_flags = arguments.has(kCflagsFlag) || arguments.has(kLibsFlag);
   return {
       .lines = wants_flags ? Strings{flags_line(search.chosen, arguments)} : description(search),
       .json = json_of(search)};
@@ -79,10 +84,7 @@ Command env_command() {
   return {.name = "env",
           .summary = "Find the CANN toolkit, and print the flags to build against it",
           .most_operands = 0,
-          .flags = {kToolkitFlag,
-                    {"cflags", '\0', "", "Print the compiler's flags"},
-                    {"libs", '\0', "", "Print the linker's flags"},
-                    {"optional", '\0', "", "With no toolkit, succeed and give -D__DISABLE_CANN__"}},
+          .flags = {kToolkitFlag, kCflagsFlag, kLibsFlag, kOptionalFlag},
           .examples = {"opkg env", "c++ main.cpp $(opkg env --cflags --libs --optional)"},
           .output = Command::Output::answer,
           .run = run};

@@ -1,20 +1,21 @@
 #include "pack/extract.h"
 
 #include "base/error.h"
-#include "source/source.h"
 #include "values.h"
 
 namespace opkg {
 namespace {
 
+constexpr Flag kOutputFlag{"output", 'o', "DIR", "The folder that gets the vendor's folder"};
+constexpr Flag kSectionFlag{"section", '\0', "NAME", "Write only this section of each kernel, raw"};
+
 Outcome run(const Arguments& arguments, Report&) {
-  const std::string folder = required_path(arguments, "output");
-  const std::string section = arguments.value("section");
-  if (arguments.has("section") && (section.empty() || contains(section, "/"))) {
+  const std::string folder = required_path(arguments, kOutputFlag);
+  const std::string section = arguments.value(kSectionFlag);
+  if (arguments.has(kSectionFlag) && (section.empty() || contains(section, "/"))) {
     throw UsageError("", format("\"{}\" is not the name of a section", section));
   }
-  const auto packages = open_source(arguments.operands[0],
-                                    {.kernel_folder = arguments.value(kKernelFolderFlag.name)});
+  const auto packages = opened_operand(arguments);
   const ExtractSummary summary =
       section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
   Outcome outcome{.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"),
@@ -38,9 +39,7 @@ Command extract_command() {
           .operands = "SRC -o DIR",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {{"output", 'o', "DIR", "The folder that gets the vendor's folder"},
-                    {"section", '\0', "NAME", "Write only this section of each kernel, raw"},
-                    kKernelFolderFlag},
+          .flags = {kOutputFlag, kSectionFlag, kKernelFolderFlag},
           .examples = {"opkg extract custom_opp.run -o vendors",
                        "opkg extract kernel_meta -o sim --section .text"},
           .run = run};

@@ -9,8 +9,19 @@
 namespace opkg {
 namespace {
 
+constexpr Flag kPathFlag{"path", 'p', "DIR", "The SoC's folder, with a folder per op", true};
+constexpr Flag kSocFlag{"soc", 's', "SOC", "The SoC", true};
+constexpr Flag kOutFlag{"out", 'o', "DIR", "Where the index files go (default: the SoC's folder)",
+                        true};
+constexpr Flag kSkipBinaryInfoConfigFlag{"skip-binary-info-config", '\0', "",
+                                         "Write only the per-op configs", true};
+constexpr Flag kOpRangeFlag{"op-range", '\0', "RANGE", "Which kernels: all, normal or relocatable",
+                            true};
+constexpr Flag kSkipErrorFlag{"skip-error", '\0', "VALUE",
+                              "With any value: pass over an empty op folder", true};
+
 OpRange range_value(const Arguments& arguments) {
-  const std::string range = arguments.has("op-range") ? arguments.value("op-range") : "all";
+  const std::string range = arguments.has(kOpRangeFlag) ? arguments.value(kOpRangeFlag) : "all";
   if (range == "all") return OpRange::all;
   if (range == "normal") return OpRange::normal;
   if (range == "relocatable") return OpRange::relocatable;
@@ -18,12 +29,12 @@ OpRange range_value(const Arguments& arguments) {
 }
 
 Outcome run(const Arguments& arguments, Report& report) {
-  IndexOptions options{.folder = input_path(arguments, "path"),
-                       .soc = required_path(arguments, "soc"),
-                       .output_folder = without_final_slash(arguments.value("out")),
+  IndexOptions options{.folder = input_path(arguments, kPathFlag),
+                       .soc = required_path(arguments, kSocFlag),
+                       .output_folder = without_final_slash(arguments.value(kOutFlag)),
                        .range = range_value(arguments),
-                       .write_summaries = !arguments.has("skip-binary-info-config"),
-                       .skip_empty_ops = !arguments.value("skip-error").empty()};
+                       .write_summaries = !arguments.has(kSkipBinaryInfoConfigFlag),
+                       .skip_empty_ops = !arguments.value(kSkipErrorFlag).empty()};
   if (!is_word(options.soc)) {
     throw UsageError("", format("\"{}\" is not the name of a SoC", options.soc));
   }
@@ -42,7 +53,7 @@ Outcome run(const Arguments& arguments, Report& report) {
                                         {"kernels", summary.kernels},
                                         {"outputs", Json::array_of(summary.outputs)},
                                         {"changed", Json::array_of(summary.changed)}})};
-  if (!arguments.has("verbose")) return outcome;
+  if (!arguments.has(kVerboseFlag)) return outcome;
   for (const std::string& path : summary.changed) outcome.lines.push_back(change_line(path));
   return outcome;
 }
@@ -50,20 +61,14 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command index_command() {
-  return {
-      .name = "index",
-      .summary = "Write one SoC's per-op configs and binary_info_config.json",
-      .operands = "DIR -s SOC",
-      .most_operands = 1,
-      .flags = {{"path", 'p', "DIR", "The SoC's folder, with a folder per op", true},
-                {"soc", 's', "SOC", "The SoC", true},
-                {"out", 'o', "DIR", "Where the index files go (default: the SoC's folder)", true},
-                {"skip-binary-info-config", '\0', "", "Write only the per-op configs", true},
-                {"op-range", '\0', "RANGE", "Which kernels: all, normal or relocatable", true},
-                {"skip-error", '\0', "VALUE", "With any value: pass over an empty op folder",
-                 true}},
-      .examples = {"opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b"},
-      .run = run};
+  return {.name = "index",
+          .summary = "Write one SoC's per-op configs and binary_info_config.json",
+          .operands = "DIR -s SOC",
+          .most_operands = 1,
+          .flags = {kPathFlag, kSocFlag, kOutFlag, kSkipBinaryInfoConfigFlag, kOpRangeFlag,
+                    kSkipErrorFlag},
+          .examples = {"opkg index binary/ascend910b -s ascend910b -o binary/config/ascend910b"},
+          .run = run};
 }
 
 }  // namespace opkg

@@ -1,11 +1,12 @@
 #include "inspect/list.h"
 
 #include "presentation.h"
-#include "source/source.h"
 #include "values.h"
 
 namespace opkg {
 namespace {
+
+constexpr Flag kFilesFlag{"files", '\0', "", "List every file too"};
 
 std::string cell_text(const Op& op, const std::string& soc) {
   const auto cell = op.socs.find(soc);
@@ -76,15 +77,15 @@ Json json_of(const PackageListing& listing, bool with_files) {
 Outcome run(const Arguments& arguments, Report&) {
   Outcome outcome;
   Json& packages = outcome.json.set("packages", Json::array());
-  for (const Package& package : open_source(
-           arguments.operands[0], {.kernel_folder = arguments.value(kKernelFolderFlag.name)})) {
+  for (const Package& package : opened_operand(arguments)) {
     const PackageListing listing = list_package(package);
-    if (arguments.has("json")) {
-      packages.push(json_of(listing, arguments.has("files")));
+    if (arguments.has(kJsonFlag)) {
+      packages.push(json_of(listing, arguments.has(kFilesFlag)));
       continue;
     }
     if (!outcome.lines.empty()) outcome.lines.emplace_back();
-    std::ranges::move(text_of(listing, arguments.has("files")), std::back_inserter(outcome.lines));
+    std::ranges::move(text_of(listing, arguments.has(kFilesFlag)),
+                      std::back_inserter(outcome.lines));
   }
   return outcome;
 }
@@ -97,7 +98,7 @@ Command list_command() {
           .operands = "SRC",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {{"files", '\0', "", "List every file too"}, kKernelFolderFlag},
+          .flags = {kFilesFlag, kKernelFolderFlag},
           .examples = {"opkg list custom_opp.run", "opkg list libcust_opapi.so --files"},
           .output = Command::Output::answer,
           .run = run};

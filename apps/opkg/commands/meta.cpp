@@ -6,18 +6,29 @@
 namespace opkg {
 namespace {
 
+constexpr Flag kKernelNameFlag{"kernel-name", '\0', "NAME",
+                               "The entry (default: from the file's symbols)"};
+constexpr Flag kWorkspaceFlag{"workspace", '\0', "SIZES",
+                              "Ascend and CUDA: each workspace's bytes, joined by commas"};
+constexpr Flag kBlockDimFlag{"block-dim", '\0', "N",
+                             "Ascend: the number of blocks, or -1 if tiling sets it (default: 1)"};
+constexpr Flag kMagicFlag{"magic", '\0', "NAME",
+                          "Ascend: the kind of binary (default: RT_DEV_BINARY_MAGIC_ELF)"};
+constexpr Flag kGridFlag{"grid", '\0', "X,Y,Z", "CUDA: the grid's size (default: 1,1,1)"};
+constexpr Flag kBlockFlag{"block", '\0', "X,Y,Z", "CUDA: the block's size (default: 1,1,1)"};
+constexpr Flag kThreadsFlag{"threads", '\0', "N", "CPU: the number of threads"};
+
 // TBE writes -1 for what the op's tiling decides at run time.
-int64_t size_or_dynamic(std::string_view text, std::string_view flag, uint64_t least,
-                        uint64_t most) {
+int64_t size_or_dynamic(std::string_view text, const Flag& flag, uint64_t least, uint64_t most) {
   return trim(text) == "-1" ? -1 : static_cast<int64_t>(number_in(text, flag, least, most));
 }
 
-std::optional<MetaOptions::Sizes> sizes_value(const Arguments& arguments, std::string_view flag) {
+std::optional<MetaOptions::Sizes> sizes_value(const Arguments& arguments, const Flag& flag) {
   if (!arguments.has(flag)) return std::nullopt;
   const std::string text = arguments.value(flag);
   const auto parts = split(text, ",x");
   if (parts.empty() || parts.size() > 3) {
-    throw UsageError("", format("--{} takes X, X,Y or X,Y,Z, not \"{}\"", flag, text));
+    throw UsageError("", format("--{} takes X, X,Y or X,Y,Z, not \"{}\"", flag.name, text));
   }
   MetaOptions::Sizes sizes = {1, 1, 1};
   for (size_t axis = 0; axis < parts.size(); ++axis) {
@@ -28,27 +39,27 @@ std::optional<MetaOptions::Sizes> sizes_value(const Arguments& arguments, std::s
 
 MetaOptions options_of(const Arguments& arguments) {
   MetaOptions options{.kernels = arguments.operands,
-                      .kernel_name = arguments.value("kernel-name"),
-                      .grid = sizes_value(arguments, "grid"),
-                      .block = sizes_value(arguments, "block")};
-  if (arguments.has("kernel-name") && options.kernel_name.empty()) {
+                      .kernel_name = arguments.value(kKernelNameFlag),
+                      .grid = sizes_value(arguments, kGridFlag),
+                      .block = sizes_value(arguments, kBlockFlag)};
+  if (arguments.has(kKernelNameFlag) && options.kernel_name.empty()) {
     throw UsageError("", "--kernel-name is empty");
   }
-  if (arguments.has("block-dim")) {
-    options.block_dim = size_or_dynamic(arguments.value("block-dim"), "block-dim", 1, 65535);
+  if (arguments.has(kBlockDimFlag)) {
+    options.block_dim = size_or_dynamic(arguments.value(kBlockDimFlag), kBlockDimFlag, 1, 65535);
   }
-  if (arguments.has("magic")) options.magic = arguments.value("magic");
+  if (arguments.has(kMagicFlag)) options.magic = arguments.value(kMagicFlag);
   if (options.magic && !is_word(*options.magic)) {
     throw UsageError("", "--magic takes a name such as RT_DEV_BINARY_MAGIC_ELF_AIVEC");
   }
-  if (arguments.has("threads")) {
-    options.threads = number_in(arguments.value("threads"), "threads", 1, 65535);
+  if (arguments.has(kThreadsFlag)) {
+    options.threads = number_in(arguments.value(kThreadsFlag), kThreadsFlag, 1, 65535);
   }
-  if (!arguments.has("workspace")) return options;
+  if (!arguments.has(kWorkspaceFlag)) return options;
   std::vector<int64_t>& sizes = options.workspace.emplace();
-  for (const std::string& list : arguments.values("workspace")) {
+  for (const std::string& list : arguments.values(kWorkspaceFlag)) {
     for (const std::string_view size : split(list, ",")) {
-      sizes.push_back(size_or_dynamic(size, "workspace", 0, INT64_MAX));
+      sizes.push_back(size_or_dynamic(size, kWorkspaceFlag, 0, INT64_MAX));
     }
   }
   return options;
@@ -76,16 +87,8 @@ Command meta_command() {
           .summary = "Write or refresh the JSON sidecar of an Ascend, CUDA or CPU kernel",
           .operands = "KERNEL...",
           .fewest_operands = 1,
-          .flags = {{"kernel-name", '\0', "NAME", "The entry (default: from the file's symbols)"},
-                    {"workspace", '\0', "SIZES",
-                     "Ascend and CUDA: each workspace's bytes, joined by commas"},
-                    {"block-dim", '\0', "N",
-                     "Ascend: the number of blocks, or -1 if tiling sets it (default: 1)"},
-                    {"magic", '\0', "NAME",
-                     "Ascend: the kind of binary (default: RT_DEV_BINARY_MAGIC_ELF)"},
-                    {"grid", '\0', "X,Y,Z", "CUDA: the grid's size (default: 1,1,1)"},
-                    {"block", '\0', "X,Y,Z", "CUDA: the block's size (default: 1,1,1)"},
-                    {"threads", '\0', "N", "CPU: the number of threads"}},
+          .flags = {kKernelNameFlag, kWorkspaceFlag, kBlockDimFlag, kMagicFlag, kGridFlag,
+                    kBlockFlag, kThreadsFlag},
           .examples = {"opkg meta kernel_meta/add.o --block-dim 8",
                        "opkg meta add.ptx --grid 64 --block 256"},
           .run = run};

@@ -7,15 +7,23 @@
 namespace opkg {
 namespace {
 
+constexpr Flag kOutputPathFlag{"output-path", 'o', "DIR",
+                               "The folder for the archive and the GE table", true};
+constexpr Flag kRegistryFilePathFlag{"registry-file-path", 'r', "DIR",
+                                     "The folder for the registry source (default: -o)", true};
+constexpr Flag kBasePathFlag{"base-path", 'c', "DIR", "Also copy the vendor tree to DIR/<vendor>",
+                             true};
+
 Outcome run(const Arguments& arguments, Report& report) {
-  PackOptions options{.selection = selection_value(arguments),
-                      .registry_folder = without_final_slash(arguments.value("registry-file-path")),
-                      .staging_base = without_final_slash(arguments.value("base-path")),
-                      .depfile = arguments.value("depfile"),
-                      .platform = platform_value(arguments),
-                      .check = !arguments.has("no-check"),
-                      .dry_run = arguments.has("dry-run")};
-  options.output_folder = required_path(arguments, "output-path");
+  PackOptions options{
+      .selection = selection_value(arguments),
+      .registry_folder = without_final_slash(arguments.value(kRegistryFilePathFlag)),
+      .staging_base = without_final_slash(arguments.value(kBasePathFlag)),
+      .depfile = arguments.value(kDepfileFlag),
+      .platform = platform_value(arguments),
+      .check = !arguments.has(kNoCheckFlag),
+      .dry_run = arguments.has(kDryRunFlag)};
+  options.output_folder = required_path(arguments, kOutputPathFlag);
   if (options.registry_folder.empty()) options.registry_folder = options.output_folder;
   return written_outcome(pack(std::move(options), report), arguments);
 }
@@ -23,28 +31,15 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command pack_command() {
-  return {
-      .name = "pack",
-      .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
-      .operands = "SRC... -o DIR",
-      .flags = {{"input-path", 'i', "SRC", "The source, as CANN's CMake passes it", true},
-                {"output-path", 'o', "DIR", "The folder for the archive and the GE table", true},
-                {"registry-file-path", 'r', "DIR",
-                 "The folder for the registry source (default: -o)", true},
-                {"base-path", 'c', "DIR", "Also copy the vendor tree to DIR/<vendor>", true},
-                kKernelFolderFlag,
-                kVendorFlag,
-                kSocsFlag,
-                kFrameworkFlag,
-                kPlatformFlag,
-                kExcludeFlag,
-                kHostFromFlag,
-                kNoCheckFlag,
-                {"dry-run", '\0', "", "Check and sum up, but write nothing"},
-                kDepfileFlag},
-      .examples = {"opkg pack build_out -o out",
-                   "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
-      .run = run};
+  return {.name = "pack",
+          .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
+          .operands = "SRC... -o DIR",
+          .flags = {kInputPathFlag, kOutputPathFlag, kRegistryFilePathFlag, kBasePathFlag,
+                    kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kPlatformFlag,
+                    kExcludeFlag, kHostFromFlag, kNoCheckFlag, kDryRunFlag, kDepfileFlag},
+          .examples = {"opkg pack build_out -o out",
+                       "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
+          .run = run};
 }
 
 }  // namespace opkg

@@ -3,18 +3,23 @@
 #include "base/error.h"
 #include "cann/names.h"
 #include "presentation.h"
-#include "source/source.h"
 #include "values.h"
 
 namespace opkg {
 namespace {
+
+constexpr Flag kAllowFlag{"allow", '\0', "ID[:GLOB]", "Accept a known finding; may be repeated"};
+constexpr Flag kSocFlag{"soc", '\0', "SOCS", "SoCs that must have kernels; may be repeated"};
+constexpr Flag kOpFlag{"op", '\0', "OPS", "Ops that must have kernels; may be repeated"};
+constexpr Flag kRequiredPlatformFlag{"platform", 'p', "CPU",
+                                     "The CPU that the host libraries must be for"};
 
 // A mistyped id would accept nothing, and a gate would fail for no reason that shows.
 std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arguments) {
   Strings known;
   for (const auto& [id, rule] : all_rules()) known.emplace_back(id);
   std::vector<std::pair<std::string, std::string>> allowed;
-  for (const std::string& text : arguments.values("allow")) {
+  for (const std::string& text : arguments.values(kAllowFlag)) {
     const size_t colon = text.find(':');
     const std::string id = text.substr(0, colon);
     if (!has(known, id)) {
@@ -31,11 +36,11 @@ std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arg
 }
 
 // An empty list is most likely an unset variable, and would switch the requirement off.
-Strings required_names(const Arguments& arguments, std::string_view flag) {
+Strings required_names(const Arguments& arguments, const Flag& flag) {
   Strings names;
   for (const std::string& list : arguments.values(flag)) {
     const auto parts = split(list, ",; ");
-    if (parts.empty()) throw UsageError("", format("--{} is empty", flag));
+    if (parts.empty()) throw UsageError("", format("--{} is empty", flag.name));
     names.insert(names.end(), parts.begin(), parts.end());
   }
   return names;
@@ -44,13 +49,10 @@ Strings required_names(const Arguments& arguments, std::string_view flag) {
 Outcome run(const Arguments& arguments, Report& report) {
   const auto allowed = allowances(arguments);
   const VerifyOptions options{
-      .required_socs = parse_soc_list(join(required_names(arguments, "soc"), ",")),
-      .required_ops = required_names(arguments, "op"),
+      .required_socs = parse_soc_list(join(required_names(arguments, kSocFlag), ",")),
+      .required_ops = required_names(arguments, kOpFlag),
       .platform = platform_value(arguments)};
-  const auto summaries =
-      verify(open_source(arguments.operands[0],
-                         {.kernel_folder = arguments.value(kKernelFolderFlag.name)}),
-             options, report);
+  const auto summaries = verify(opened_operand(arguments), options, report);
   for (const auto& [id, glob] : allowed) report.allow(id, glob);
 
   const size_t errors = report.error_count();
@@ -58,7 +60,7 @@ Outcome run(const Arguments& arguments, Report& report) {
   const size_t accepted = report.findings().size() - errors - warnings;
   Outcome outcome{
       .json = Json::object({{"errors", errors}, {"warnings", warnings}, {"allowed", accepted}}),
-      .failed = errors > 0 || (arguments.has("strict") && warnings > 0)};
+      .failed = errors > 0 || (arguments.has(kStrictFlag) && warnings > 0)};
   Json& packages = outcome.json.set("packages", Json::array());
   for (const JobSummary& summary : summaries) {
     packages.push(contents_json(summary));
@@ -78,11 +80,7 @@ Command verify_command() {
           .operands = "SRC",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {{"strict", '\0', "", "Fail on warnings too"},
-                    {"allow", '\0', "ID[:GLOB]", "Accept a known finding; may be repeated"},
-                    {"soc", '\0', "SOCS", "SoCs that must have kernels; may be repeated"},
-                    {"op", '\0', "OPS", "Ops that must have kernels; may be repeated"},
-                    {"platform", 'p', "CPU", "The CPU that the host libraries must be for"},
+          .flags = {kStrictFlag, kAllowFlag, kSocFlag, kOpFlag, kRequiredPlatformFlag,
                     kKernelFolderFlag},
           .examples = {"opkg verify custom_opp.run",
                        "opkg verify build_out --strict --soc ascend910b --op AddCustom"},
