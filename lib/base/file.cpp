@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/disk_call.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -25,7 +26,7 @@ int64_t nanoseconds(const timespec& time) {
 }
 
 File opened(const std::string& path, int flags) {
-  const int descriptor = ::open(path.c_str(), flags | O_RDONLY | O_CLOEXEC);
+  const int descriptor = disk_call("open", ::open, path.c_str(), flags | O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) throw_system_error(path, "read it");
   return {descriptor, path};
 }
@@ -59,8 +60,8 @@ File File::open(const std::string& path) { return opened(path, O_NONBLOCK); }
 File File::open_folder(const std::string& path) { return opened(path, O_DIRECTORY); }
 
 File File::create(const std::string& path, std::string name, bool executable) {
-  const int descriptor =
-      ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
+  const int descriptor = disk_call("open", ::open, path.c_str(),
+                                   O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, executable ? 0777 : 0666);
   if (descriptor < 0) throw_system_error(name, "write it");
   return {descriptor, std::move(name)};
 }
@@ -68,7 +69,7 @@ File File::create(const std::string& path, std::string name, bool executable) {
 File File::scratch() {
   const char* const chosen = std::getenv("TMPDIR");
   const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  int descriptor = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  int descriptor = disk_call("open", ::open, folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   if (descriptor < 0) {
     std::string path = join_path(folder, "opkg-XXXXXX");
     descriptor = mkostemp(path.data(), O_CLOEXEC);
@@ -80,7 +81,7 @@ File File::scratch() {
 
 FileStamp File::stamp() const {
   struct stat status = {};
-  if (fstat(descriptor_, &status) != 0) throw_system_error(name_, "read it");
+  if (disk_call("fstat", fstat, descriptor_, &status) != 0) throw_system_error(name_, "read it");
   return stamp_of(status);
 }
 
@@ -89,8 +90,8 @@ size_t File::read_at(uint64_t offset, char* destination, size_t size) const {
   while (done < size) {
     stop_if_interrupted();
     const ssize_t count =
-        pread(descriptor_, destination + done, std::min(size - done, kLargestTransfer),
-              static_cast<off_t>(offset + done));
+        disk_call("pread", pread, descriptor_, destination + done,
+                  std::min(size - done, kLargestTransfer), static_cast<off_t>(offset + done));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) throw_system_error(name_, "read it");
     if (count > 0) done += count;
@@ -108,8 +109,8 @@ void File::write_at(uint64_t offset, Bytes bytes) const {
   while (!bytes.empty()) {
     stop_if_interrupted();
     const ssize_t count =
-        pwrite(descriptor_, bytes.data(), std::min(bytes.size(), kLargestTransfer),
-               static_cast<off_t>(offset));
+        disk_call("pwrite", pwrite, descriptor_, bytes.data(),
+                  std::min(bytes.size(), kLargestTransfer), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) throw_system_error(name_, "write it");
     bytes.remove_prefix(count);
@@ -118,16 +119,18 @@ void File::write_at(uint64_t offset, Bytes bytes) const {
 }
 
 void File::reserve(uint64_t size) const {
-  if (fallocate(descriptor_, 0, 0, static_cast<off_t>(size)) == 0) return;
+  if (disk_call("fallocate", fallocate, descriptor_, 0, 0, static_cast<off_t>(size)) == 0) return;
   if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) throw_system_error(name_, "write it");
 }
 
 void File::sync() const {
-  if (fsync(descriptor_) != 0 && errno != EINVAL) throw_system_error(name_, "write it");
+  if (disk_call("fsync", fsync, descriptor_) != 0 && errno != EINVAL)
+    throw_system_error(name_, "write it");
 }
 
 void File::close() {
-  if (::close(std::exchange(descriptor_, -1)) != 0) throw_system_error(name_, "write it");
+  if (disk_call("close", ::close, std::exchange(descriptor_, -1)) != 0)
+    throw_system_error(name_, "write it");
 }
 
 std::string read_file(const std::string& path) {

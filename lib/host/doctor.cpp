@@ -1,9 +1,5 @@
 #include "host/doctor.h"
 
-#include <unistd.h>
-
-#include <cerrno>
-
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
@@ -103,7 +99,7 @@ class Doctor {
   // Leaves out what this user may not read, and returns true if there was any.
   bool drop_forbidden(Package& package) {
     return std::erase_if(package.entries, [&](const Entry& entry) {
-             if (access(entry.origin.c_str(), R_OK) == 0 || errno != EACCES) return false;
+             if (!is_forbidden(entry.origin)) return false;
              report_.add(kFolderUnreadable, entry.place(), "this user may not read it");
              return true;
            }) > 0;
@@ -140,12 +136,15 @@ class Doctor {
     const std::string folder = join_path(vendor_folder, "op_api/lib");
     const std::string search_path = environment("LD_LIBRARY_PATH");
     const auto names_it = [&](std::string_view entry) {
-      return real_path(std::string(entry)) == real_path(folder);
+      const std::string place(entry);
+      return !is_forbidden(place) && real_path(place) == real_path(folder);
     };
-    if (!is_folder(folder) || std::ranges::any_of(split(search_path, ":"), names_it)) return;
+    if (is_forbidden(folder) || !is_folder(folder) ||
+        std::ranges::any_of(split(search_path, ":"), names_it))
+      return;
     const std::string script = join_path(vendor_folder, "bin/set_env.bash");
     report_.add(kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
-                is_file(script) ? format("source {}", script) : "");
+                !is_forbidden(script) && is_file(script) ? format("source {}", script) : "");
   }
 
   // Only its ops-info is read: the set is huge, and no fault in it is the user's to fix.

@@ -1,8 +1,5 @@
 #include "host/search_order.h"
 
-#include <unistd.h>
-
-#include <cerrno>
 #include <set>
 
 #include "base/disk.h"
@@ -35,10 +32,15 @@ const Rule kVendorNotInstalled{"vendor-not-installed", Severity::warning,
 
 constexpr const char* kCustomPath = "ASCEND_CUSTOM_OPP_PATH";
 
+// For hints only, which a closed folder need not stop.
+bool is_readable_vendor(const std::string& folder) {
+  return !is_forbidden(folder) && is_vendor_folder(folder);
+}
+
 Strings vendors_in(const std::string& folder) {
   Strings found;
-  for (const std::string& name : subfolders(folder)) {
-    if (!name.starts_with('.') && is_vendor_folder(join_path(folder, name))) {
+  for (const std::string& name : is_forbidden(folder) ? Strings() : subfolders(folder)) {
+    if (!name.starts_with('.') && is_readable_vendor(join_path(folder, name))) {
       found.push_back(join_path(folder, name));
     }
   }
@@ -51,7 +53,7 @@ Strings vendors_near(const std::string& entry) {
     if (Strings found = vendors_in(below); !found.empty()) return found;
   }
   for (const std::string& above : {folder_of(entry), folder_of(folder_of(entry))}) {
-    if (is_vendor_folder(above)) return {above};
+    if (is_readable_vendor(above)) return {above};
   }
   return {};
 }
@@ -151,9 +153,7 @@ class SearchOrder {
   }
 
   bool is_unreadable(const std::string& path) {
-    if (access(path.c_str(), is_folder(path) ? R_OK | X_OK : R_OK) == 0 || errno != EACCES) {
-      return false;
-    }
+    if (!is_forbidden(path)) return false;
     report_.add(kFolderUnreadable, {path}, "this user may not read it");
     return true;
   }

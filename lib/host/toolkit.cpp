@@ -112,7 +112,8 @@ std::string sortable_version(std::string name) {
 
 // Newest first.
 Strings versioned_folders(const std::string& folder, std::string_view prefix) {
-  Strings names = subfolders(folder);
+  // The search names a closed folder when it tries the homes with fixed names in it.
+  Strings names = is_forbidden(folder) ? Strings() : subfolders(folder);
   std::erase_if(names, [&](const std::string& name) {
     return !name.starts_with(prefix) || name == "latest";
   });

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "base/disk_call.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/path.h"
@@ -26,7 +27,9 @@ TreeWriter::TreeWriter(std::string folder, std::string shown_as, std::span<const
 
 void TreeWriter::create_folder(std::string_view path) const {
   const std::string location = join_path(folder_, path);
-  const auto create = [&] { return mkdir(location.c_str(), 0777) == 0 || errno == EEXIST; };
+  const auto create = [&] {
+    return disk_call("mkdir", mkdir, location.c_str(), 0777) == 0 || errno == EEXIST;
+  };
   if (path.empty() || create()) return;
   if (errno == ENOENT) {
     create_folder(parent_of(path));
@@ -39,7 +42,7 @@ FileStamp TreeWriter::write(const Entry& entry, Bytes bytes) const {
   const std::string_view path = path_below(entry.path, prefix_);
   const std::string location = join_path(folder_, path);
   if (!entry.link_target.empty()) {
-    if (symlink(entry.link_target.c_str(), location.c_str()) != 0) {
+    if (disk_call("symlink", symlink, entry.link_target.c_str(), location.c_str()) != 0) {
       throw_system_error(join_path(shown_as_, path), "create this link");
     }
     return {};

@@ -1,5 +1,6 @@
 #include "pack/bundle.h"
 
+#include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/progress.h"

@@ -53,14 +53,6 @@ TableRow table_row(const ManifestFile& file) {
   return {file.path, content_symbol(file), file.size};
 }
 
-std::vector<FileId> ids_of(const Strings& paths) {
-  std::vector<FileId> ids;
-  for (const std::string& path : paths) {
-    if (const auto stamp = find_stamp(path)) ids.push_back(stamp->id);
-  }
-  return ids;
-}
-
 void refuse_overwriting_input(const std::string& output, const Package& package) {
   const auto stamp = find_stamp(output);
   if (!stamp) return;

@@ -19,9 +19,6 @@ std::vector<ManifestFile> plan_files(std::span<const Entry> entries, std::string
 
 TableRow table_row(const ManifestFile& file);
 
-// Those that exist now.
-std::vector<FileId> ids_of(const Strings& paths);
-
 // Refuses an output that would replace one of the package's own sources.
 void refuse_overwriting_input(const std::string& output, const Package& package);
 

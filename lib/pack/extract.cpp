@@ -51,6 +51,8 @@ size_t count_others(const std::string& target, const Package& package) {
 }
 
 bool is_elf_kernel(const Package& package, const Entry& entry) {
+  // What cannot be read may be a folder of kernels.
+  if (!entry.problem.empty() && suffix_of(entry.path).empty()) return true;
   if (package.traits.is_loose) return suffix_of(entry.path) == ".o";
   return must_be_writable(entry.path);
 }

@@ -11,7 +11,6 @@
 #include "cann/metadata.h"
 #include "check/checks.h"
 #include "output/outputs.h"
-#include "pack/embedding.h"
 #include "package/pass.h"
 #include "package/scan.h"
 

@@ -3,12 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
-#include <climits>
 
 #include "base/disk.h"
+#include "base/disk_call.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/parallel.h"
@@ -36,12 +35,6 @@ bool is_private(std::string_view name) {
          (name.starts_with(".opkg-") && name.ends_with(".state"));
 }
 
-std::string read_link(const std::string& path) {
-  std::array<char, PATH_MAX> target = {};
-  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
-  return {target.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
-}
-
 std::string link_problem(const std::string& target) {
   if (errno == ENOENT) return format("it is a dangling link to {}", target);
   if (errno == ELOOP) return "it is a link loop";
@@ -51,13 +44,13 @@ std::string link_problem(const std::string& target) {
 // Fills in the entry, and returns true if it is a folder.
 bool examine(int folder, const std::string& name, bool follow_links, Entry& entry) {
   struct stat status = {};
-  if (fstatat(folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+  if (disk_call("stat", fstatat, folder, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
     entry.problem = format("cannot read it: {}", system_cause());
     return false;
   }
   if (S_ISLNK(status.st_mode) && follow_links) {
     entry.link_target = read_link(entry.origin);
-    if (fstatat(folder, name.c_str(), &status, 0) != 0) {
+    if (disk_call("stat", fstatat, folder, name.c_str(), &status, 0) != 0) {
       entry.problem = link_problem(entry.link_target);
       return false;
     }
@@ -82,7 +75,7 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
   const std::string location = join_path(root, folder.path);
   const Strings names = list_folder(location);
   const File handle = File::open_folder(location);
-  Listing listing{.is_empty = names.empty()};
+  Listing listing;
   listing.files.reserve(names.size());
   for (const std::string& name : names) {
     Entry entry{.path = join_path(folder.path, name), .origin = join_path(location, name)};
@@ -105,6 +98,7 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
       listing.folders.back().ancestry.push_back(entry.stamp.id);
     }
   }
+  listing.is_empty = listing.leftovers.size() == names.size();
   return listing;
 }
 

@@ -19,27 +19,43 @@ namespace {
 constexpr int kDeepestKernelFolder = 5;
 constexpr std::string_view kCache = "CMakeCache.txt";
 
-void find_marked_folders(const std::string& folder, int depth,
-                         std::map<FileId, std::string>& found) {
-  stop_if_interrupted();
-  const auto marker = find_stamp(join_path(folder, kOpInfoMarker));
-  if (marker) found.emplace(marker->id, folder);
-  if (depth == kDeepestKernelFolder) return;
-  for (const std::string& name : subfolders(folder)) {
-    // These hold many files, and copies of a package but never a kernel folder.
-    if (name.starts_with('.') || is_one_of(name, {"CMakeFiles", "_CPack_Packages", "op_impl"}) ||
-        (marker && is_one_of(name, {"binary", "tbe"}))) {
-      continue;
+// These hold many files, and copies of a package but never a kernel folder.
+bool is_searched(std::string_view name, bool in_kernel_folder) {
+  return !name.starts_with('.') && !is_one_of(name, {"CMakeFiles", "_CPack_Packages", "op_impl"}) &&
+         !(in_kernel_folder && is_one_of(name, {"binary", "tbe"}));
+}
+
+// Level by level, so that a folder which links lead to as well is visited once, by its shortest
+// path.
+Strings folders_with_ops_info(const std::string& root) {
+  Strings found;
+  std::set<FileId> seen;
+  Strings level = {root};
+  for (int depth = 0; depth <= kDeepestKernelFolder; ++depth) {
+    Strings next;
+    for (const std::string& folder : level) {
+      stop_if_interrupted();
+      const auto stamp = find_stamp(folder);
+      if (!stamp || !seen.insert(stamp->id).second) continue;
+      const auto marker = find_stamp(join_path(folder, kOpInfoMarker));
+      if (marker && seen.insert(marker->id).second) found.push_back(folder);
+      for (const std::string& name :
+           depth < kDeepestKernelFolder ? subfolders(folder) : Strings()) {
+        if (is_searched(name, marker.has_value())) next.push_back(join_path(folder, name));
+      }
     }
-    find_marked_folders(join_path(folder, name), depth + 1, found);
+    level = std::move(next);
   }
+  return found;
+}
+
+SettingsFile read_cache(const std::string& top) {
+  const std::string path = join_path(top, kCache);
+  return SettingsFile(exists(path) ? read_entry(disk_entry(path, "")) : "");
 }
 
 std::string find_kernel_folder(const std::string& root) {
-  std::map<FileId, std::string> marked;
-  find_marked_folders(root, 0, marked);
-  Strings found;
-  for (const auto& [id, folder] : marked) found.push_back(folder);
+  Strings found = folders_with_ops_info(root);
   std::ranges::sort(found);
   if (found.size() > 1) {
     throw Error(root, format("it holds several kernel folders: {}", join(found, ", ")),
@@ -56,15 +72,14 @@ std::string find_kernel_folder(const std::string& root) {
 std::string find_top(const std::string& root, const std::string& kernel_folder) {
   const std::string real_root = real_path(root);
   const std::string real_kernels = real_path(kernel_folder);
-  if (is_file(join_path(root, kCache)) || !is_within(real_kernels, real_root)) return root;
+  if (exists(join_path(root, kCache)) || !is_within(real_kernels, real_root)) return root;
   for (std::string_view below = path_below(real_kernels, real_root); !below.empty();
        below = parent_of(below)) {
-    if (is_file(join_path(join_path(root, below), kCache))) return join_path(root, below);
+    if (exists(join_path(join_path(root, below), kCache))) return join_path(root, below);
   }
   for (const char* const above : {"..", "../.."}) {
     const std::string top = join_path(root, above);
-    if (real_kernels == real_root &&
-        !SettingsFile::load(join_path(top, kCache)).value("vendor_name:STRING").empty()) {
+    if (real_kernels == real_root && !read_cache(top).value("vendor_name:STRING").empty()) {
       return top;
     }
   }
@@ -72,7 +87,7 @@ std::string find_top(const std::string& root, const std::string& kernel_folder) 
 }
 
 std::string vendor_of(const std::string& top) {
-  const SettingsFile cache = SettingsFile::load(join_path(top, kCache));
+  const SettingsFile cache = read_cache(top);
   for (const char* const key : {"vendor_name:STRING", "vendor_name:UNINITIALIZED"}) {
     if (!cache.value(key).empty()) return cache.value(key);
   }
@@ -127,7 +142,7 @@ void add_host_files(Package& package, const std::string& top) {
   add(kVersionFile, std::string(kVersionFile));
   add("op_host/libcust_opapi.so", "op_api/lib/libcust_opapi.so");
   add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
-  if (const std::string autogen = join_path(top, "autogen"); is_folder(autogen)) {
+  if (const std::string autogen = join_path(top, "autogen"); is_present(autogen)) {
     for (const std::string& name : list_folder(autogen)) {
       if (name.starts_with("aclnn_") && name.ends_with(".h")) {
         add("autogen/" + name, "op_api/include/" + name);

@@ -39,8 +39,10 @@ void add_if_sidecar(const Entry& json, const Entries& files, std::set<std::strin
     const bool names_its_target = kernel.is_kernel() || kernel.is_for_cuda || kernel.is_for_cpu;
     if (!names_its_target && (!kernel.has_kernel_name || described.empty())) return;
     if (kernel.is_kernel()) described = {join_path(parent_of(json.path), kernel.object_name())};
-  } catch (const std::runtime_error&) {
+  } catch (const FormatError&) {
     if (described.empty()) return;
+  } catch (const Error&) {
+    described.push_back(json.path);  // It may be a sidecar, so the checks must name it.
   }
   kept.insert(json.path);
   kept.insert(described.begin(), described.end());

@@ -31,7 +31,6 @@ bool may_hold_build_tree(const std::string& folder) {
 }
 
 std::vector<Package> open_folder(const std::string& folder, const ReadOptions& options) {
-  list_folder(folder);  // An unreadable folder must not pass for an empty one.
   const bool build_first = !options.kernel_folder.empty() || may_hold_build_tree(folder);
   std::vector<Package> packages;
   if (build_first) packages = only(read_build_tree(folder, options));
@@ -94,7 +93,7 @@ std::vector<Package> open_file(const std::string& path) {
 std::vector<Package> open_source(const std::string& path, const ReadOptions& options) {
   const std::string source = without_final_slash(path);
   if (is_folder(source)) return open_folder(source, options);
-  if (!find_stamp(source)) throw_system_error(source, "read it");
+  if (!find_stamp(source)) throw Error(source, "cannot read it: No such file or directory");
   if (!is_file(source)) throw Error(source, "it is neither a folder nor a regular file");
   std::vector<Package> packages = parsing(source, [&] { return open_file(source); });
   for (Package& package : packages) package.watched.push_back(source);

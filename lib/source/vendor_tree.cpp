@@ -44,10 +44,6 @@ std::vector<Package> read_vendors_folder(const std::string& folder, const ReadOp
     packages.push_back(read_vendor_folder(join_path(folder, name), options));
     packages.back().watched.push_back(folder);
   }
-  // Among vendors, a folder that cannot be read is most likely one more.
-  if (!packages.empty() || name_of(folder) == "vendors") {
-    for (const std::string& name : names) list_folder(join_path(folder, name));
-  }
   return packages;
 }
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cerrno>
+#include <functional>
+#include <string_view>
+#include <type_traits>
+
+// The one seam between opkg and the file system. Every call goes through disk_call(), so that a
+// test can make any of them fail, or act just before it.
+namespace opkg {
+
+// Set by tests only. It gives the errno with which the call fails, or 0 to let it through.
+inline std::function<int(std::string_view call)> disk_fault;
+
+template <typename Function, typename... Arguments>
+auto disk_call(std::string_view name, Function function, Arguments... arguments) {
+  using Result = decltype(function(arguments...));
+  const int fault = disk_fault ? disk_fault(name) : 0;
+  if (fault == 0) return function(arguments...);
+  errno = fault;
+  if constexpr (std::is_pointer_v<Result>) {
+    return Result{nullptr};
+  } else {
+    return Result{-1};
+  }
+}
+
+// An error is not an absence: only these two mean that a file is not there.
+inline bool means_absent(int error) { return error == ENOENT || error == ENOTDIR; }
+
+}  // namespace opkg
