@@ -94,6 +94,7 @@ TEST_CASE_METHOD(Packed, "refusal: a staging folder that is not ours to replace"
       "ln -s $PWD/base/customize/{}/customize_impl/dynamic/add_custom.py {}/dynamic/linked.py",
       kTbe, tree.binary()));
   refuses(kPack, {"holds the input", "linked.py"});
+  ok(format("rm {}/dynamic/linked.py", tree.binary()));
   write("base/customize/thesis.docx", "years of work");
   refuses(kPack, {"base/customize", "thesis.docx"});
 }

@@ -82,7 +82,7 @@ TEST_CASE_METHOD(Built, "rebuild: any other change gives a clean run's result") 
       {sly_edit(staged), "the staged " + staged + " changed"},
       {"rm " + staged, "is missing"},
       {"rm " + staged + " && ln -s /dev/null " + staged, "changed"},
-      {"touch " + staged + ".extra", "does not belong"},
+      {"touch " + staged + ".extra.o", "does not belong"},
       {"mkdir -p base/customize/op_impl/a/b", "empty folder"},
       {"rm -r base", "is missing"},
       {"rm out/.opkg-*.state", "no saved state"},

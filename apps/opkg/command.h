@@ -55,6 +55,7 @@ class Arguments {
 struct Outcome {
   Strings lines;
   Json json = Json::object();
+  Strings changes;  // a line for each path that the command wrote or removed
   bool failed = false;
   std::optional<Error> error;  // a failure that still has an answer to give
 };

@@ -51,10 +51,10 @@ Result attempt(const std::function<Outcome()>& job, const Report& report) {
   } catch (const Refused&) {
     return failure(kFailure, Error("", format("stopped by {}; nothing was written",
                                               counted(report.error_count(), "problem"))));
-  } catch (const Interrupted&) {
-    return failure(kFailure, Error("", "interrupted"));
   } catch (const std::bad_alloc&) {
     return failure(kFailure, Error("", "out of memory"));
+  } catch (const std::exception& error) {
+    return failure(kFailure, Error("", error.what()));
   }
 }
 
@@ -87,6 +87,16 @@ void print_text(const Command& command, const Arguments& arguments, const Result
   if (command.output == Command::Output::summary && !quiet) print_lines(result.outcome.lines);
 }
 
+// Exit code 1 promises that nothing changed, so a job that is done by now must say otherwise.
+int finish_output(int exit_code, const Strings& changes) {
+  if (flush_output()) return exit_code;
+  print_diagnostic(Stream::error, Level::error,
+                   format("cannot write to the standard output{}",
+                          changes.empty() ? "" : "; the job itself is done"),
+                   changes);
+  return kFailure;
+}
+
 int run_command(const Command& command, Words words) {
   Report report(command.purpose);
   Arguments arguments;
@@ -112,7 +122,7 @@ int run_command(const Command& command, Words words) {
         result.exit_code == kUsage ? format("see `opkg {} --help`", command.name) : "";
     print_diagnostic(Stream::error, Level::error, error->what(), {error->fix(), hint});
   }
-  return result.exit_code;
+  return finish_output(result.exit_code, result.outcome.changes);
 }
 
 // For opkg-python: fails, naming the flag, if the call has one that opkg does not know.
@@ -166,10 +176,7 @@ int run(int count, char** words) {
   } catch (const std::exception& error) {
     print_diagnostic(Stream::error, Level::error, error.what(), {});
   }
-  if (!flush_output()) {
-    print_diagnostic(Stream::error, Level::error, "cannot write to the standard output", {});
-    exit_code = kFailure;
-  }
+  exit_code = finish_output(exit_code, {});
   die_if_interrupted();
   return exit_code;
 }

@@ -1,6 +1,5 @@
 #include "presentation.h"
 
-#include "base/disk.h"
 #include "values.h"
 
 namespace opkg {
@@ -9,7 +8,7 @@ namespace {
 constexpr size_t kWarningsShownPerRule = 10;
 constexpr size_t kOutputsNamed = 4;
 
-void add_skipped(const JobSummary& summary, bool verbose, Outcome& outcome) {
+void add_skipped(const PackageSummary& summary, bool verbose, Outcome& outcome) {
   Json& skipped = outcome.json.set("skipped", Json::array());
   for (const auto& [reason, files] : summary.skipped) {
     skipped.push(Json::object(
@@ -20,13 +19,10 @@ void add_skipped(const JobSummary& summary, bool verbose, Outcome& outcome) {
   }
 }
 
-std::string planned_line(const std::string& path) { return "would write " + path; }
-
-void add_paths(std::string (*line)(const std::string&), const Strings& paths, bool verbose,
-               Strings& lines) {
-  const size_t shown = verbose || paths.size() <= kOutputsNamed + 1 ? paths.size() : kOutputsNamed;
-  for (const std::string& path : std::span(paths).first(shown)) lines.push_back(line(path));
-  if (shown < paths.size()) lines.push_back(format("and {} more", paths.size() - shown));
+void add_some(const Strings& more, bool verbose, Strings& lines) {
+  const size_t shown = verbose || more.size() <= kOutputsNamed + 1 ? more.size() : kOutputsNamed;
+  std::ranges::copy(std::span(more).first(shown), std::back_inserter(lines));
+  if (shown < more.size()) lines.push_back(format("and {} more", more.size() - shown));
 }
 
 }  // namespace
@@ -72,7 +68,7 @@ Json platform_json(std::optional<Platform> platform) {
   return platform ? Json(platform_name(*platform)) : Json();
 }
 
-std::string contents_line(const JobSummary& summary) {
+std::string contents_line(const PackageSummary& summary) {
   std::string line = summary.vendor.empty() ? "" : summary.vendor + ": ";
   if (summary.traits.is_loose) {
     line += counted(summary.kernels, "loose kernel");
@@ -85,7 +81,7 @@ std::string contents_line(const JobSummary& summary) {
   return summary.platform ? format("{}; {}", line, platform_name(*summary.platform)) : line;
 }
 
-Json contents_json(const JobSummary& summary) {
+Json contents_json(const PackageSummary& summary) {
   return Json::object({{"vendor", Json::text_or_null(summary.vendor)},
                        {"kind", summary.traits.kind},
                        {"platform", platform_json(summary.platform)},
@@ -96,16 +92,21 @@ Json contents_json(const JobSummary& summary) {
                        {"bytes", summary.bytes}});
 }
 
-std::string change_line(const std::string& path) {
-  return (exists(path) ? "updated " : "removed ") + path;
+void add_changes(const std::vector<ChangedPath>& changes, Outcome& outcome) {
+  Json& paths = outcome.json.set("changed", Json::array());
+  for (const ChangedPath& change : changes) {
+    paths.push(change.path);
+    outcome.changes.push_back(change_line(change));
+  }
 }
 
 Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   const bool verbose = arguments.has(kVerboseFlag);
-  Outcome outcome{.lines = {contents_line(summary)}, .json = contents_json(summary)};
-  add_skipped(summary, verbose, outcome);
+  Outcome outcome{.lines = {contents_line(summary.contents)},
+                  .json = contents_json(summary.contents)};
+  add_skipped(summary.contents, verbose, outcome);
   outcome.json.set("outputs", Json::array_of(summary.outputs));
-  outcome.json.set("changed", Json::array_of(summary.changed));
+  add_changes(summary.changed, outcome);
   outcome.json.set("rebuild_reason", Json::text_or_null(summary.rebuild_reason));
   outcome.json.set("dry_run", arguments.has(kDryRunFlag));
 
@@ -113,11 +114,11 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
     outcome.lines.push_back("rebuilt because " + summary.rebuild_reason);
   }
   if (arguments.has(kDryRunFlag)) {
-    add_paths(planned_line, summary.outputs, verbose, outcome.lines);
+    for (const std::string& path : summary.outputs) outcome.lines.push_back("would write " + path);
   } else if (summary.changed.empty()) {
     outcome.lines.push_back(format("up to date: {}", summary.outputs.front()));
   } else {
-    add_paths(change_line, summary.changed, verbose, outcome.lines);
+    add_some(outcome.changes, verbose, outcome.lines);
   }
   return outcome;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cann/job_summary.h"
 #include "command.h"
+#include "pack/job_summary.h"
 #include "terminal.h"
 
 // Findings and summaries, as text and as JSON.
@@ -15,11 +15,11 @@ Json findings_json(const Report& report);
 Json platform_json(std::optional<Platform> platform);
 
 // "customize: 2 ops, 8 kernels for ascend910b; 21 files, 96.0 KiB"
-std::string contents_line(const JobSummary& summary);
-Json contents_json(const JobSummary& summary);
+std::string contents_line(const PackageSummary& summary);
+Json contents_json(const PackageSummary& summary);
 
-// Says whether a path that changed was written or removed.
-std::string change_line(const std::string& path);
+// Puts the changes in the outcome, and in its JSON as "changed".
+void add_changes(const std::vector<ChangedPath>& changes, Outcome& outcome);
 
 // For pack, kernels and bundle.
 Outcome written_outcome(const JobSummary& summary, const Arguments& arguments);

@@ -52,11 +52,18 @@ void print_diagnostic(Stream stream, Level level, std::string_view headline,
            spdlog::string_view_t(text));
 }
 
-bool flush_output() { return std::fflush(stdout) == 0 && std::ferror(stdout) == 0; }
+bool flush_output() {
+  const bool is_written = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+  std::clearerr(stdout);
+  return is_written;
+}
 
 ProgressLine::ProgressLine(bool wanted) {
-  if (wanted && isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {
+  if (!wanted || isatty(STDERR_FILENO) != 1 || environment("TERM") == "dumb") return;
+  try {
     thread_ = std::thread([this] { show_until_stopped(); });
+  } catch (const std::system_error&) {
+    return;  // Out of threads: the job can do without the line.
   }
 }
 

@@ -20,7 +20,7 @@ void print_raw(std::string_view text);
 void print_diagnostic(Stream stream, Level level, std::string_view headline,
                       const Strings& details);
 
-// False if the standard output could not take what was printed.
+// False if the standard output could not take what was printed since the last call.
 bool flush_output();
 
 // While it lives, shows how far a long job is, if the standard error is a terminal.

@@ -79,10 +79,27 @@ File File::scratch() {
   return {descriptor, format("a scratch file in {} (see TMPDIR)", folder)};
 }
 
-FileStamp File::stamp() const {
+struct stat File::status() const {
   struct stat status = {};
   if (disk_call("fstat", fstat, descriptor_, &status) != 0) throw_system_error(name_, "read it");
-  return stamp_of(status);
+  return status;
+}
+
+void File::take_access_of(const struct stat& other) const {
+  // Only root may give a file away, and some file systems have neither owners nor modes.
+  const auto is_done = [&](int result) {
+    if (result != 0 && errno != EPERM && errno != EINVAL && errno != EOPNOTSUPP) {
+      throw_system_error(name_, "write it");
+    }
+    return result == 0;
+  };
+  const struct stat own = status();
+  if ((own.st_uid != other.st_uid || own.st_gid != other.st_gid) &&
+      !is_done(disk_call("fchown", fchown, descriptor_, other.st_uid, other.st_gid))) {
+    is_done(disk_call("fchown", fchown, descriptor_, own.st_uid, other.st_gid));
+  }
+  const mode_t mode = (other.st_mode & ACCESSPERMS) | S_IRUSR;
+  if (mode != (own.st_mode & ACCESSPERMS)) is_done(disk_call("fchmod", fchmod, descriptor_, mode));
 }
 
 size_t File::read_at(uint64_t offset, char* destination, size_t size) const {

@@ -45,7 +45,10 @@ class File {
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }
-  FileStamp stamp() const;
+  struct stat status() const;
+  FileStamp stamp() const { return stamp_of(status()); }
+  // Gives it the mode and, as far as this user may, the owner and group of another file.
+  void take_access_of(const struct stat& other) const;
 
   // Reads less than `size` only at the end of the file.
   size_t read_at(uint64_t offset, char* destination, size_t size) const;

@@ -5,7 +5,10 @@
 namespace opkg {
 
 // Unwinds the job after a signal, so that destructors remove its temporary files.
-class Interrupted : public std::exception {};
+class Interrupted : public std::exception {
+ public:
+  const char* what() const noexcept override { return "interrupted"; }
+};
 
 void catch_interrupts();
 void stop_if_interrupted();

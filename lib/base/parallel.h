@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
+#include <memory>
+#include <system_error>
 
 namespace opkg {
 
@@ -17,6 +20,17 @@ void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work)
 // Two unrelated steps, side by side.
 inline void run_both(const std::function<void()>& first, const std::function<void()>& second) {
   parallel_for(2, [&](size_t, size_t index) { (index == 0 ? first : second)(); });
+}
+
+// Starts `work` on a thread of its own. If there is none to be had, get() does the work.
+template <typename Work>
+auto start_task(Work work) {
+  const auto run = [shared = std::make_shared<Work>(std::move(work))] { return (*shared)(); };
+  try {
+    return std::async(worker_count() > 1 ? std::launch::async : std::launch::deferred, run);
+  } catch (const std::system_error&) {
+    return std::async(std::launch::deferred, run);
+  }
 }
 
 }  // namespace opkg

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <charconv>
+#include <span>
 
 namespace opkg {
 
@@ -68,6 +69,11 @@ std::string human_size(uint64_t bytes) {
 
 std::string counted(uint64_t count, std::string_view noun) {
   return format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string some_of(const Strings& names, size_t most) {
+  if (names.size() <= most) return join(names, ", ");
+  return format("{} and {} more", join(std::span(names).first(most), ", "), names.size() - most);
 }
 
 std::optional<char32_t> take_character(std::string_view& text) {

@@ -61,6 +61,17 @@ std::string join(const Range& parts, std::string_view separator) {
   return joined;
 }
 
+template <typename Items>
+void append(Items& all, Items more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+template <typename Item>
+void sort_unique(std::vector<Item>& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
+}
+
 std::string lower(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
@@ -74,6 +85,9 @@ std::string human_size(uint64_t bytes);
 
 // "1 file", "2 files".
 std::string counted(uint64_t count, std::string_view noun);
+
+// "a, b and 3 more".
+std::string some_of(const Strings& names, size_t most);
 
 // Takes one UTF-8 character from the front. At an invalid one, takes a byte and gives nothing.
 std::optional<char32_t> take_character(std::string_view& text);

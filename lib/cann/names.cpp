@@ -74,8 +74,7 @@ std::string vendor_name_problem(std::string_view name) {
 Strings parse_soc_list(std::string_view list) {
   Strings socs;
   for (const std::string_view soc : split(list, "-;, \t\r\n")) socs.push_back(lower(soc));
-  std::ranges::sort(socs);
-  socs.erase(std::ranges::unique(socs).begin(), socs.end());
+  sort_unique(socs);
   return socs;
 }
 

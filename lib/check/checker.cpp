@@ -31,10 +31,14 @@ PackageChecker::PackageChecker(const Package& package, CheckOptions options, Rep
       report_(report),
       facts_(package.entries.size()) {}
 
-Pass PackageChecker::pass(const char* step) const {
-  return {.step = step, .on_unreadable = [this](const Entry& entry, const std::string& cause) {
-            report_.add(kUnreadableFile, entry.place(), cause);
-          }};
+void PackageChecker::read_files(Pass pass, const std::function<void(const Visit&)>& write) {
+  pass.on_unreadable = [this](const Entry& entry, const std::string& cause) {
+    report_.add(kUnreadableFile, entry.place(), cause);
+  };
+  for_each_file(package_.entries, pass, [&](const Visit& file) {
+    if (options_.is_enabled) check(file);
+    if (write) write(file);
+  });
 }
 
 FileFacts PackageChecker::examine(const Entry& entry, Bytes bytes) const {
@@ -80,6 +84,7 @@ void PackageChecker::check(const Visit& file) {
 }
 
 void PackageChecker::finish() const {
+  if (!options_.is_enabled) return;
   check_kernel_pairs(*this);
   if (!package_.traits.is_loose) {
     check_kernel_lists(*this);
@@ -92,8 +97,7 @@ void PackageChecker::finish() const {
 
 void check_package(const Package& package, CheckOptions options, Report& report) {
   PackageChecker checker(package, std::move(options), report);
-  for_each_file(package.entries, checker.pass("checking"),
-                [&](const Visit& file) { checker.check(file); });
+  checker.read_files({.step = "checking"});
   checker.finish();
 }
 

@@ -9,6 +9,8 @@
 namespace opkg {
 
 struct CheckOptions {
+  // False for --no-check: only files that cannot be read are reported.
+  bool is_enabled = true;
   bool sha256 = false;
   // For libkernels.a: check what the per-op tables need, and not the rest of a vendor tree.
   bool per_op_tables = false;
@@ -27,16 +29,14 @@ struct BinaryFacts {
 // once and raises no further findings.
 using FileFacts = std::variant<std::monostate, KernelJson, KernelList, OpsInfo, BinaryFacts>;
 
-// The checks that pack, kernels, bundle and verify share. It reads no file itself: the job's one
-// pass shows it each file, and finish() then compares them.
+// The one pass of a job, and the checks that ride on it. Each file is read once: its bytes are
+// checked, boiled down to a few facts, and handed to the job's writers. finish() then compares the
+// facts across files. Problems become findings, so that one run shows them all.
 class PackageChecker {
  public:
   PackageChecker(const Package& package, CheckOptions options, Report& report);
 
-  // A pass that reports unreadable files and goes on.
-  Pass pass(const char* step) const;
-  // From any thread.
-  void check(const Visit& file);
+  void read_files(Pass pass, const std::function<void(const Visit&)>& write = {});
   void finish() const;
 
   template <typename Facts>
@@ -49,6 +49,7 @@ class PackageChecker {
   Report& report() const { return report_; }
 
  private:
+  void check(const Visit& file);
   FileFacts examine(const Entry& entry, Bytes bytes) const;
 
   const Package& package_;

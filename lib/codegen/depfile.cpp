@@ -26,8 +26,7 @@ std::string render_depfile(std::string_view target, Strings dependencies) {
   if (std::erase_if(dependencies, [](const auto& path) { return !can_be_written(path); }) > 0) {
     dependencies.emplace_back(".opkg-always-check");
   }
-  std::ranges::sort(dependencies);
-  dependencies.erase(std::ranges::unique(dependencies).begin(), dependencies.end());
+  sort_unique(dependencies);
 
   std::string text = escaped(target) + ":";
   for (const std::string& path : dependencies) text += format(" \\\n  {}", escaped(path));

@@ -58,8 +58,9 @@ void GzipWriter::submit(bool is_last) {
   // One block more than there are cores, so that none idles while the oldest is written.
   if (running_.size() > worker_count()) emit_oldest();
   std::string history = input_.substr(input_.size() - std::min(input_.size(), kWindowSize));
-  const auto policy = worker_count() > 1 ? std::launch::async : std::launch::deferred;
-  running_.push_back(std::async(policy, compress, std::move(input_), history_size_, is_last));
+  running_.push_back(start_task([input = std::move(input_), kept = history_size_, is_last] {
+    return compress(input, kept, is_last);
+  }));
   input_ = std::move(history);
   history_size_ = input_.size();
 }

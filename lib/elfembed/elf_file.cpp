@@ -96,8 +96,7 @@ Strings elf_functions(Bytes bytes) {
       names.emplace_back(name);
     }
   });
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
+  sort_unique(names);
   return names;
 }
 

@@ -17,8 +17,8 @@ bool is_part_of_a_package(const Entry& entry) {
 
 }  // namespace
 
-std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
-                               Report& report) {
+std::vector<PackageSummary> verify(const std::vector<Package>& packages,
+                                   const VerifyOptions& options, Report& report) {
   // A required op is asked of the vendor that has it, or else of the first.
   std::vector<Strings> required_ops(packages.size());
   for (const std::string& op : options.required_ops) {
@@ -30,7 +30,7 @@ std::vector<JobSummary> verify(const std::vector<Package>& packages, const Verif
     required_ops[owner == packages.end() ? 0 : owner - packages.begin()].push_back(op);
   }
 
-  std::vector<JobSummary> summaries;
+  std::vector<PackageSummary> summaries;
   for (size_t index = 0; index < packages.size(); ++index) {
     const Package& package = packages[index];
     if (!package.traits.is_loose && std::ranges::none_of(package.entries, is_part_of_a_package)) {

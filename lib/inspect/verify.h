@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cann/job_summary.h"
+#include "cann/summary.h"
 
 namespace opkg {
 
@@ -11,7 +11,7 @@ struct VerifyOptions {
 };
 
 // Runs every check on each vendor, and gives a summary of each.
-std::vector<JobSummary> verify(const std::vector<Package>& packages, const VerifyOptions& options,
-                               Report& report);
+std::vector<PackageSummary> verify(const std::vector<Package>& packages,
+                                   const VerifyOptions& options, Report& report);
 
 }  // namespace opkg

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/disk.h"
+#include "base/disk_call.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -18,19 +19,13 @@ namespace {
 
 // False where the file system has no folder locks, as on some network mounts.
 bool wait_for_lock(const File& folder) {
-  while (flock(folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
+  while (disk_call("flock", flock, folder.descriptor(), LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK && errno != EINTR) return false;
     progress.begin("waiting for another opkg", 0);
     stop_if_interrupted();
     usleep(5000);
   }
   return true;
-}
-
-void remove_temporaries(const std::string& folder) {
-  for (const std::string& name : list_folder(folder)) {
-    if (name.starts_with(kTemporaryPrefix)) remove_tree(join_path(folder, name));
-  }
 }
 
 }  // namespace
@@ -58,7 +53,7 @@ void FolderLock::create(const std::string& folder) {
   if (is_folder(folder)) return;
   require_possible(folder);
   create(folder_of(folder));
-  if (mkdir(folder.c_str(), 0777) == 0) {
+  if (disk_call("mkdir", mkdir, folder.c_str(), 0777) == 0) {
     created_.push_back(folder);
   } else if (errno != EEXIST) {
     throw_system_error(folder, "create this folder");
@@ -79,14 +74,26 @@ bool FolderLock::try_lock_all(const Strings& folders) {
     // A run that failed may have removed the folder while this one waited.
     const auto now = find_stamp(handle.name());
     if (!now || now->id != id) return false;
-    if (locked) remove_temporaries(handle.name());
-    held_.push_back(std::move(handle));
+    if (locked) held_.push_back({std::move(handle), id.inode});
   }
   return true;
 }
 
+uint64_t FolderLock::guard_of(std::string_view folder) const {
+  for (const Held& held : held_) {
+    if (is_within(folder, held.folder.name())) return held.inode;
+  }
+  return held_.empty() ? 0 : held_.front().inode;
+}
+
+bool FolderLock::holds(uint64_t inode) const {
+  return std::ranges::find(held_, inode, &Held::inode) != held_.end();
+}
+
 void FolderLock::remove_created() {
-  for (const std::string& folder : std::views::reverse(created_)) rmdir(folder.c_str());
+  for (const std::string& folder : std::views::reverse(created_)) {
+    disk_call("rmdir", rmdir, folder.c_str());
+  }
 }
 
 }  // namespace opkg

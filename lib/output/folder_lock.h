@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "base/file.h"
-#include "package/scan.h"
 
 namespace opkg {
 
-// Creates output folders, keeps other opkg runs out of them, and clears what a killed run left.
-// The lock is on the folder itself, so there is no lock file to ship by accident.
+// Creates output folders, and makes opkg runs on one folder take turns. The lock is on the folder
+// itself, so there is no lock file to ship by accident. Some network mounts have no such locks;
+// there the transaction's own checks must do.
 class FolderLock {
  public:
   explicit FolderLock(const Strings& folders);
@@ -24,11 +24,20 @@ class FolderLock {
   void create(const std::string& folder);
   void keep_created() { created_.clear(); }
 
+  // The inode of a locked folder, by preference one that `folder` lies in. 0 if none is locked.
+  uint64_t guard_of(std::string_view folder) const;
+  bool holds(uint64_t inode) const;
+
  private:
+  struct Held {
+    File folder;
+    uint64_t inode;
+  };
+
   bool try_lock_all(const Strings& folders);
   void remove_created();
 
-  std::vector<File> held_;
+  std::vector<Held> held_;
   Strings created_;
 };
 

@@ -37,15 +37,6 @@ int64_t wait_for_next_tick() {
   return file_clock();
 }
 
-// Outputs are not flushed, so after a power cut their stamps may outlive their bytes.
-std::string boot_id() {
-  try {
-    return File::open("/proc/sys/kernel/random/boot_id").read_at(0, 64);
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 Digest key_of(const Strings& settings, const Package& package) {
   BinaryWriter key;
   key.text(kVersion);
@@ -66,13 +57,15 @@ std::optional<BuildState> load(const std::string& path) {
 
 }  // namespace
 
-Rebuild::Rebuild(std::string state_path, const Strings& settings, const Package& package)
+Rebuild::Rebuild(std::string state_path, const Package& package)
     : state_path_(std::move(state_path)),
+      package_(package),
       entries_(package.entries),
-      next_{.key = key_of(settings, package),
-            .boot = boot_id(),
-            .read_ns = file_clock() - kClockSlack},
-      unchanged_(entries_.size()) {
+      unchanged_(entries_.size()) {}
+
+void Rebuild::compare(const Strings& settings) {
+  next_ = {
+      .key = key_of(settings, package_), .boot = boot_id(), .read_ns = file_clock() - kClockSlack};
   next_.inputs.resize(entries_.size());
   auto last = load(state_path_);
   if (!last) {
@@ -81,6 +74,7 @@ Rebuild::Rebuild(std::string state_path, const Strings& settings, const Package&
     require("the options, the source or opkg's version changed");
   } else {
     last_ = std::move(*last);
+    // Outputs are not flushed, so after a power cut their stamps may outlive their bytes.
     same_boot_ = last_.boot == next_.boot;
     compare_inputs();
     compare_outputs();
@@ -169,7 +163,7 @@ Strings Rebuild::replay(Report& report) const {
   return paths;
 }
 
-void Rebuild::save(Outputs& outputs, const Strings& output_paths, const Report& report) {
+void Rebuild::save(Transaction& transaction, const Strings& output_paths, const Report& findings) {
   if (!is_needed() && !has_new_stamps_) return;
   last_ = {};
   for (size_t index = 0; index < entries_.size(); ++index) {
@@ -179,14 +173,14 @@ void Rebuild::save(Outputs& outputs, const Strings& output_paths, const Report& 
     input.stamp = entries_[index].stamp;
     input.stamp.size = entries_[index].size;
   }
-  for (const std::string& path : output_paths) {
-    next_.outputs.push_back({path, find_stamp(path).value_or(FileStamp())});
-  }
-  next_.findings = report.findings();
-  next_.written_ns = wait_for_next_tick();
+  next_.findings = findings.findings();
   try {
-    outputs.text(state_path_, encode_state(next_));
-    outputs.commit();
+    for (const std::string& path : output_paths) {
+      next_.outputs.push_back({path, find_stamp(path).value_or(FileStamp())});
+    }
+    next_.written_ns = wait_for_next_tick();
+    transaction.write(state_path_, encode_state(next_));
+    transaction.commit();
   } catch (const Error&) {
     return;  // The job is done. Without the state, the next run only takes longer.
   }

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "output/build_state.h"
-#include "output/outputs.h"
+#include "output/transaction.h"
 #include "package/package.h"
 #include "package/pass.h"
 
@@ -11,11 +11,15 @@ namespace opkg {
 
 // Decides whether a job has anything to do, and remembers what it did.
 //
+// Its state is only a cache: it is written last, and if it is lost or damaged the job runs again.
 // A file whose stamp is as recorded counts as unchanged without being read. Any other is hashed.
 class Rebuild {
  public:
-  // `settings` is everything but the files that the outputs or the findings depend on.
-  Rebuild(std::string state_path, const Strings& settings, const Package& package);
+  Rebuild(std::string state_path, const Package& package);
+
+  // Holds the package and the outputs against the last run's. `settings` is everything but the
+  // files that the outputs or the findings depend on.
+  void compare(const Strings& settings);
 
   bool is_needed() const { return !reason_.empty(); }
   // The first one found.
@@ -34,14 +38,15 @@ class Rebuild {
   // For a run with nothing to do: repeats the last run's warnings, and gives its outputs.
   Strings replay(Report& report) const;
 
-  // After the outputs are committed.
-  void save(Outputs& outputs, const Strings& output_paths, const Report& report);
+  // After the outputs are committed. `findings` are those that only reading the files shows.
+  void save(Transaction& transaction, const Strings& output_paths, const Report& findings);
 
  private:
   void compare_inputs();
   void compare_outputs();
 
   std::string state_path_;
+  const Package& package_;
   const Entries& entries_;
   BuildState last_;
   BuildState next_;

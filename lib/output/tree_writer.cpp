@@ -1,5 +1,6 @@
 #include "output/tree_writer.h"
 
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +11,12 @@
 #include "base/path.h"
 
 namespace opkg {
+namespace {
+
+// The extended attribute that holds a file's digest.
+constexpr const char* kMark = "user.opkg";
+
+}  // namespace
 
 TreeWriter::TreeWriter(std::string folder, std::string shown_as, std::span<const Entry> entries,
                        std::string prefix)
@@ -38,7 +45,7 @@ void TreeWriter::create_folder(std::string_view path) const {
   throw_system_error(join_path(shown_as_, path), "create this folder");
 }
 
-FileStamp TreeWriter::write(const Entry& entry, Bytes bytes) const {
+FileStamp TreeWriter::write(const Entry& entry, Bytes bytes, bool marked) const {
   const std::string_view path = path_below(entry.path, prefix_);
   const std::string location = join_path(folder_, path);
   if (!entry.link_target.empty()) {
@@ -49,9 +56,28 @@ FileStamp TreeWriter::write(const Entry& entry, Bytes bytes) const {
   }
   File file = File::create(location, join_path(shown_as_, path), entry.executable);
   file.write_at(0, bytes);
+  if (marked) {
+    const Digest digest = digest_of(bytes);
+    if (disk_call("fsetxattr", fsetxattr, file.descriptor(), kMark, digest.value.data(),
+                  digest.value.size(), 0) != 0 &&
+        errno != EOPNOTSUPP && errno != EPERM && errno != EACCES) {
+      throw_system_error(file.name(), "write it");
+    }
+  }
   const FileStamp stamp = file.stamp();
   file.close();
   return stamp;
+}
+
+std::optional<bool> was_written_by_opkg(const Entry& file) {
+  Digest digest;
+  if (disk_call("lgetxattr", lgetxattr, file.origin.c_str(), kMark, digest.value.data(),
+                digest.value.size()) >= 0) {
+    return digest == digest_of(read_entry(file));
+  }
+  if (errno == EOPNOTSUPP) return std::nullopt;
+  if (errno != ENODATA && errno != ERANGE) throw_system_error(file.origin, "read it");
+  return false;
 }
 
 }  // namespace opkg

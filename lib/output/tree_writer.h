@@ -14,7 +14,8 @@ class TreeWriter {
              std::string prefix = {});
 
   // Returns the stamp of the new file; a link has none.
-  FileStamp write(const Entry& entry, Bytes bytes) const;
+  // With `marked`, was_written_by_opkg() will know it again.
+  FileStamp write(const Entry& entry, Bytes bytes, bool marked) const;
 
   // For a folder that holds no entry. Its path starts below `prefix`.
   void create_folder(std::string_view path) const;
@@ -24,5 +25,9 @@ class TreeWriter {
   std::string shown_as_;
   std::string prefix_;
 };
+
+// True if a TreeWriter marked this file, and its bytes are the same since. Nothing if the file
+// system keeps no extended attributes, and so no marks.
+std::optional<bool> was_written_by_opkg(const Entry& file);
 
 }  // namespace opkg

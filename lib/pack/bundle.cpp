@@ -3,12 +3,11 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "base/progress.h"
 #include "cann/inventory.h"
 #include "check/checker.h"
 #include "container/installer.h"
 #include "container/tar_writer.h"
-#include "pack/embedding.h"
+#include "pack/own_outputs.h"
 #include "source/filters.h"
 
 namespace opkg {
@@ -40,24 +39,12 @@ void write_payload(const Package& package, const Entries& beside, bool check, Re
   EntryReader reader;
   for (const Entry& file : beside) tar.add(file.path, file, reader.read(file));
 
-  PackageChecker checker(package, {}, report);
-  const Pass pass = checker.pass("compressing");
-  progress.begin(pass.step, total_size(package.entries));
   const std::string top = join_path("packages/vendors", package.vendor);
-  for (size_t index = 0; index < package.entries.size(); ++index) {
-    const Entry& entry = package.entries[index];
-    Bytes bytes;
-    try {
-      bytes = reader.read(entry);
-    } catch (const Error& error) {
-      pass.on_unreadable(entry, error.cause());
-      continue;
-    }
-    if (check) checker.check({0, index, entry, bytes});
-    tar.add(join_path(top, entry.path), entry, bytes);
-    progress.advance(entry.size);
-  }
-  if (check) checker.finish();
+  PackageChecker checker(package, {.is_enabled = check}, report);
+  checker.read_files({.step = "compressing", .is_in_order = true}, [&](const Visit& file) {
+    tar.add(join_path(top, file.entry.path), file.entry, file.bytes);
+  });
+  checker.finish();
   report.stop_on_errors();
   tar.finish();
   gzip.finish();
@@ -74,8 +61,8 @@ JobSummary bundle(BundleOptions options, Report& report) {
   const std::optional<Platform> platform = host_platform(package);
   const InstallerScripts scripts(package.vendor, platform);
   const bool own_script = own_install_script(package) != nullptr;
-  Outputs outputs({folder_of(options.output)}, Outputs::Flush::yes);
-  const File& file = outputs.file(options.output, self_extracting);
+  Transaction transaction({folder_of(options.output)}, Transaction::Flush::yes);
+  const File& file = transaction.open(options.output, self_extracting);
 
   const uint64_t header_size = self_extracting ? scripts.header(own_script, 0, "").size() : 0;
   uint64_t payload_size = 0;
@@ -90,10 +77,9 @@ JobSummary bundle(BundleOptions options, Report& report) {
     file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
   }
 
-  JobSummary summary = summarize(package, platform);
-  summary.outputs = {options.output};
-  summary.changed = outputs.commit();
-  return summary;
+  return {.contents = summarize(package, platform),
+          .outputs = {options.output},
+          .changed = transaction.commit()};
 }
 
 }  // namespace opkg

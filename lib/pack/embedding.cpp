@@ -1,10 +1,10 @@
 #include "pack/embedding.h"
 
-#include "base/disk.h"
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/layout.h"
-#include "codegen/depfile.h"
+#include "pack/staging.h"
 
 namespace opkg {
 namespace {
@@ -12,12 +12,78 @@ namespace {
 const Rule kPlatformForced{"platform-forced", Severity::warning,
                            "the archive does not link for x86_64", "pass -p aarch64"};
 
-// The names come first, because resolving a path asks the disk.
-bool is_same_path(const std::string& first, const std::string& second) {
-  return name_of(first) == name_of(second) && real_path(first) == real_path(second);
+Manifest plan_archive(const Package& package, const Embedding& job) {
+  Manifest plan{job.kind, job.kind == ArchiveKind::registry ? package.vendor : ""};
+  for (const Entry& entry : entries_in(package.entries, job.folder)) {
+    plan.files.push_back({.path = std::string(path_below(entry.path, job.folder)),
+                          .size = entry.size,
+                          .writable = must_be_writable(entry.path),
+                          .executable = entry.executable});
+  }
+  return plan;
+}
+
+Strings settings_of(const Package& package, const Embedding& job) {
+  Strings settings = job.settings;
+  append(settings, {package.vendor, std::string(platform_name(job.platform)), job.archive,
+                    job.checks.is_enabled ? "checked" : ""});
+  return settings;
+}
+
+// The one pass: each file's bytes are checked, hashed, archived and staged while they are in
+// memory.
+Strings write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
+                      StagedTree& staged, Transaction& transaction, Report& findings) {
+  ArchiveWriter archive(transaction.open(job.archive), plan_archive(package, job), job.platform);
+  const Entry* const first = entries_in(package.entries, job.folder).data();
+  staged.begin(transaction);
+  PackageChecker checker(package, job.checks, findings);
+  checker.read_files({.step = "packing"}, [&](const Visit& file) {
+    const Digest digest = digest_of(file.bytes);
+    rebuild.note_read(file, digest);
+    if (is_within(file.entry.path, job.folder))
+      archive.add(file.worker, &file.entry - first, file.bytes, digest);
+    staged.write(file, rebuild);
+  });
+
+  Strings outputs = {job.archive};
+  run_both([&] { checker.finish(); },
+           [&] {
+             archive.finish();
+             append(outputs, job.write_tables(archive, checker));
+           });
+  return outputs;
 }
 
 }  // namespace
+
+JobSummary embed(const Package& package, const Embedding& job, Transaction& transaction,
+                 Report& report) {
+  JobSummary summary;
+  Rebuild rebuild(job.state, package);
+  StagedTree staged(job.staged_folder, package);
+  run_both([&] { staged.list(); },
+           [&] {
+             summary.contents = summarize(package, job.platform);
+             rebuild.compare(settings_of(package, job));
+           });
+  staged.compare(rebuild);
+
+  // Only these are saved for the next run. That run makes the others anew, under its own flags.
+  Report findings(Report::Purpose::writing);
+  summary.outputs = rebuild.is_needed()
+                        ? write_outputs(package, job, rebuild, staged, transaction, findings)
+                        : rebuild.replay(findings);
+  for (Finding& finding : findings.findings()) report.add(std::move(finding));
+  report.stop_on_errors();
+
+  if (job.remove_stale) job.remove_stale(summary.outputs);
+  job.depfile.write(package, summary.outputs, transaction);
+  summary.changed = transaction.commit(job.archive);
+  summary.rebuild_reason = rebuild.reason();
+  rebuild.save(transaction, summary.outputs, findings);
+  return summary;
+}
 
 Platform choose_platform(std::optional<Platform> requested, const Package& package,
                          Report& report) {
@@ -37,62 +103,8 @@ Platform choose_platform(std::optional<Platform> requested, const Package& packa
   return Platform::aarch64;
 }
 
-std::vector<ManifestFile> plan_files(std::span<const Entry> entries, std::string_view folder) {
-  std::vector<ManifestFile> files;
-  files.reserve(entries.size());
-  for (const Entry& entry : entries) {
-    files.push_back({.path = std::string(path_below(entry.path, folder)),
-                     .size = entry.size,
-                     .writable = must_be_writable(entry.path),
-                     .executable = entry.executable});
-  }
-  return files;
-}
-
 TableRow table_row(const ManifestFile& file) {
   return {file.path, content_symbol(file), file.size};
-}
-
-void refuse_overwriting_input(const std::string& output, const Package& package) {
-  const auto stamp = find_stamp(output);
-  if (!stamp) return;
-  const auto is_output = [&](const std::string& path) { return is_same_path(path, output); };
-  const bool is_entry = std::ranges::any_of(package.entries, [&](const Entry& entry) {
-    return entry.is_on_disk() && entry.stamp.id == stamp->id;
-  });
-  if (is_entry || real_path(package.source) == real_path(output) ||
-      std::ranges::any_of(package.watched, is_output)) {
-    throw Error(output, "it is an input, and the output would replace it",
-                "write to another place");
-  }
-}
-
-void write_depfile(Outputs& outputs, const std::string& path, const Strings& products,
-                   const Package& package) {
-  if (path.empty()) return;
-  refuse_overwriting_input(path, package);
-  for (const std::string& product : products) {
-    if (is_same_path(product, path)) {
-      throw UsageError(path, "--depfile names one of the outputs");
-    }
-  }
-  const std::string& target = products.front();
-  // Folders are there so that an added or removed file is noticed.
-  Strings dependencies = package.watched;
-  // The build itself writes there, and Make would then never see the rule as done.
-  if (has(Strings{real_path("."), real_path(folder_of(path)), real_path(folder_of(target))},
-          real_path(package.source)) &&
-      is_folder(package.source)) {
-    std::erase(dependencies, package.source);
-  }
-  for (const Entry& entry : package.entries) {
-    if (entry.is_on_disk()) dependencies.push_back(entry.origin);
-  }
-  const std::string here = absolute_path(".");
-  for (std::string& dependency : dependencies) {
-    if (!dependency.starts_with('/')) dependency = join_path(here, dependency);
-  }
-  outputs.text(path, render_depfile(target, std::move(dependencies)));
 }
 
 }  // namespace opkg

@@ -1,29 +1,42 @@
 #pragma once
 
-#include <optional>
-#include <span>
+#include <functional>
 
+#include "check/checker.h"
 #include "codegen/tables.h"
-#include "elfembed/manifest.h"
-#include "output/outputs.h"
-#include "package/package.h"
+#include "elfembed/archive_writer.h"
+#include "pack/job_summary.h"
+#include "pack/own_outputs.h"
 
-// What `pack` and `kernels` share.
+// The flow that `pack` and `kernels` share. They differ in what they select, and in the tables
+// that they render.
 namespace opkg {
+
+struct Embedding {
+  ArchiveKind kind;
+  Platform platform;
+  // The package's folder whose files go into the archive. The rest is read for the checks alone.
+  std::string_view folder;
+  std::string archive;
+  std::string state;
+  std::string staged_folder;  // empty for none
+  Depfile depfile;
+  CheckOptions checks;
+  // Whatever else the outputs or the findings depend on.
+  Strings settings;
+  // Writes the C++ that refers to the archive's members, and returns its paths. The checks have
+  // seen every file by then, but may yet fail.
+  std::function<Strings(const ArchiveWriter&, const PackageChecker&)> write_tables;
+  // Called with all the outputs in every run, also one that has nothing to write.
+  std::function<void(const Strings&)> remove_stale;
+};
+
+JobSummary embed(const Package& package, const Embedding& job, Transaction& transaction,
+                 Report& report);
 
 // The requested CPU or this machine's, unless the package's SoC allows only one.
 Platform choose_platform(std::optional<Platform> requested, const Package& package, Report& report);
 
-// The archive's files, with paths that start below `folder`.
-std::vector<ManifestFile> plan_files(std::span<const Entry> entries, std::string_view folder);
-
 TableRow table_row(const ManifestFile& file);
-
-// Refuses an output that would replace one of the package's own sources.
-void refuse_overwriting_input(const std::string& output, const Package& package);
-
-// The first product is the rule's target. Does nothing for an empty `path`.
-void write_depfile(Outputs& outputs, const std::string& path, const Strings& products,
-                   const Package& package);
 
 }  // namespace opkg

@@ -6,116 +6,99 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "check/checker.h"
 #include "elfembed/elf_file.h"
-#include "output/outputs.h"
 #include "output/tree_writer.h"
-#include "package/pass.h"
-#include "package/scan.h"
+#include "pack/vendor_copy.h"
 
 namespace opkg {
 namespace {
 
-// An earlier copy of a vendor may be replaced. A folder with anything else is the user's.
-void require_replaceable(const std::string& target, const Package& package) {
-  constexpr std::string_view kFix = "extract into another folder";
-  if (!exists(target)) return;
-  if (is_link(target) || !is_folder(target)) {
-    throw Error(target, "it exists, and is a file or a link", kFix);
-  }
-  if (is_within(real_path(package.source), real_path(target))) {
-    throw Error(target, "it holds the input, and extracting would replace it", kFix);
-  }
-  // An operator project has a framework/ too, with its plugins' sources.
-  for (const std::string& name : subfolders(join_path(target, "framework"))) {
-    if (name.ends_with("_plugin") && entries_in(package.entries, "framework/" + name).empty()) {
-      throw Error(target, format("it holds framework/{}, which would be lost", name), kFix);
-    }
-  }
-  for (const std::string& name : list_folder(target)) {
-    if (is_one_of(name, {"op_impl", "op_proto", "op_api", "framework", kVersionFile}) ||
-        find_entry(package.entries, name) != nullptr ||
-        !entries_in(package.entries, name).empty()) {
-      continue;
-    }
-    throw Error(target,
-                format("it holds {}, which is no part of the package and would be lost", name),
-                kFix);
-  }
+// A damaged package is extracted too, so that it can be repaired.
+constexpr bool kIsChecked = false;
+
+// Plans a new folder in the place of `target`, and returns it.
+std::string plan_folder(const Package& package, const std::string& target, Transaction& transaction,
+                        ExtractSummary& summary) {
+  if (!exists(target)) return transaction.create_tree(target, folder_of(target));
+  const Entries present =
+      list_replaceable(target, package, CopyKind::whole, "extract into another folder").files;
+  summary.removed += std::ranges::count_if(present, [&](const Entry& file) {
+    return find_entry(package.entries, file.path) == nullptr;
+  });
+  return transaction.replace_tree(target, folder_of(target), present);
 }
 
-size_t count_others(const std::string& target, const Package& package) {
-  if (!exists(target)) return 0;
-  return std::ranges::count_if(
-      scan_folder(target, {.as_input = false}).files,
-      [&](const Entry& file) { return find_entry(package.entries, file.path) == nullptr; });
+void write_vendor(const Package& package, const std::string& target, Transaction& transaction,
+                  ExtractSummary& summary, Report& report) {
+  if (package.traits.is_loose) {
+    throw Error(package.source, "it holds loose kernels, and no package to extract",
+                "--section works on them");
+  }
+  const TreeWriter writer(plan_folder(package, target, transaction, summary), target,
+                          package.entries);
+  for (const Entry& empty : package.empty_folders) writer.create_folder(empty.path);
+  PackageChecker(package, {.is_enabled = kIsChecked}, report)
+      .read_files({.step = "extracting"}, [&](const Visit& file) {
+        writer.write(file.entry, file.bytes, needs_mark(file.entry.path));
+      });
+  summary.files += package.entries.size();
+  summary.bytes += total_size(package.entries);
 }
 
 bool is_elf_kernel(const Package& package, const Entry& entry) {
   // What cannot be read may be a folder of kernels.
   if (!entry.problem.empty() && suffix_of(entry.path).empty()) return true;
-  if (package.traits.is_loose) return suffix_of(entry.path) == ".o";
-  return must_be_writable(entry.path);
+  return package.traits.is_loose ? suffix_of(entry.path) == ".o" : must_be_writable(entry.path);
+}
+
+void write_sections(const Package& package, const std::string& target, const std::string& section,
+                    Transaction& transaction, ExtractSummary& summary, Report& report) {
+  const std::string ending = section.starts_with('.') ? section : "." + section;
+  for (const Entry& entry : package.entries) {
+    if (!is_elf_kernel(package, entry)) continue;
+    transaction.create_folder(without_final_slash(join_path(target, parent_of(entry.path))));
+    ++summary.files;
+  }
+  std::atomic<uint64_t> bytes{0};
+  const Pass pass{.step = "extracting", .wanted = [&](size_t index) {
+                    return is_elf_kernel(package, package.entries[index]);
+                  }};
+  PackageChecker(package, {.is_enabled = kIsChecked}, report)
+      .read_files(pass, [&](const Visit& file) {
+        const auto content =
+            parsing(file.entry.origin, [&] { return elf_section(file.bytes, section); });
+        if (!content) throw Error(file.entry.origin, format("it has no section {}", section));
+        transaction.write(join_path(target, file.entry.path) + ending, *content);
+        bytes += content->size();
+      });
+  summary.bytes += bytes;
 }
 
 }  // namespace
 
-ExtractSummary extract(const std::vector<Package>& packages, const std::string& folder) {
-  if (packages.front().traits.is_loose) {
-    throw Error(packages.front().source, "it holds loose kernels, and no package to extract",
-                "--section works on them");
-  }
-  Outputs outputs({folder});
+ExtractSummary extract(const ExtractOptions& options, Report& report) {
+  const std::vector<Package> packages = select_each_vendor(options.selection);
+  Transaction transaction({options.folder});
   ExtractSummary summary;
+  std::set<std::string_view> vendors;
   for (const Package& package : packages) {
-    const std::string target = join_path(folder, package.vendor);
-    if (has(summary.folders, target)) {
+    if (!vendors.insert(package.vendor).second) {
       throw Error(package.source, format("it holds two packages of the vendor {}", package.vendor));
     }
-    require_replaceable(target, package);
-    summary.removed += count_others(target, package);
-    const TreeWriter writer(outputs.tree(target, folder), target, package.entries);
-    for (const Entry& empty : package.empty_folders) writer.create_folder(empty.path);
-    for_each_file(package.entries, {.step = "extracting"},
-                  [&](const Visit& file) { writer.write(file.entry, file.bytes); });
-    summary.folders.push_back(target);
-    summary.files += package.entries.size();
-    summary.bytes += total_size(package.entries);
-  }
-  outputs.commit();
-  return summary;
-}
-
-ExtractSummary extract_section(const std::vector<Package>& packages, const std::string& folder,
-                               const std::string& section) {
-  const std::string ending = section.starts_with('.') ? section : "." + section;
-  Outputs outputs({folder});
-  ExtractSummary summary;
-  std::atomic<uint64_t> bytes{0};
-  for (const Package& package : packages) {
-    const std::string target = join_path(folder, package.vendor);
-    const auto is_wanted = [&](size_t index) {
-      return is_elf_kernel(package, package.entries[index]);
-    };
-    for (size_t index = 0; index < package.entries.size(); ++index) {
-      if (!is_wanted(index)) continue;
-      outputs.create_folder(join_path(target, parent_of(package.entries[index].path)));
-      ++summary.files;
+    const std::string& target =
+        summary.folders.emplace_back(join_path(options.folder, package.vendor));
+    if (options.section.empty()) {
+      write_vendor(package, target, transaction, summary, report);
+    } else {
+      write_sections(package, target, options.section, transaction, summary, report);
     }
-    for_each_file(
-        package.entries, {.step = "extracting", .wanted = is_wanted}, [&](const Visit& file) {
-          const auto content =
-              parsing(file.entry.origin, [&] { return elf_section(file.bytes, section); });
-          if (!content) throw Error(file.entry.origin, format("it has no section {}", section));
-          outputs.text(join_path(target, file.entry.path) + ending, *content);
-          bytes += content->size();
-        });
-    summary.folders.push_back(target);
   }
-  if (summary.files == 0) {
+  report.stop_on_errors();
+  if (summary.files == 0 && !options.section.empty()) {
     throw Error(packages.front().source, "it has no kernel to take a section from");
   }
-  outputs.commit();
-  summary.bytes = bytes;
+  summary.changed = transaction.commit();
   return summary;
 }
 

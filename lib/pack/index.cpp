@@ -10,7 +10,7 @@
 #include "cann/layout.h"
 #include "cann/metadata.h"
 #include "check/checks.h"
-#include "output/outputs.h"
+#include "output/transaction.h"
 #include "package/pass.h"
 #include "package/scan.h"
 
@@ -46,12 +46,34 @@ void require_soc_folder(const IndexOptions& options) {
   }
 }
 
+// An output folder inside the SoC's is not read, so kernels in it would drop out of the index.
+void require_no_kernels_in_output(const IndexOptions& options) {
+  if (!is_folder(options.output_folder)) return;
+  const std::string output = real_path(options.output_folder);
+  const std::string input = real_path(options.folder);
+  if (output == input || !is_within(output, input)) return;
+  for (const Entry& file : scan_folder(options.output_folder).files) {
+    const std::string suffix = suffix_of(file.path);
+    if (suffix == ".o" || (suffix == ".json" && contains(read_entry(file), "\"binFileName\""))) {
+      throw Error(options.output_folder,
+                  format("it holds the kernel {}, which the index would leave out", file.path),
+                  "give -o a folder of its own, such as binary/config/<soc>");
+    }
+  }
+}
+
 class SocIndexer {
  public:
-  SocIndexer(const IndexOptions& options, Outputs& outputs, Report& report)
-      : options_(options), outputs_(outputs), report_(report), prefix_(file_path_prefix(options)) {}
+  // `overlay` may be null.
+  SocIndexer(const IndexOptions& options, Transaction& transaction, Overlay* overlay,
+             Report& report)
+      : options_(options),
+        transaction_(transaction),
+        overlay_(overlay),
+        report_(report),
+        prefix_(file_path_prefix(options)) {}
 
-  void run(IndexSummary& summary) {
+  IndexSummary run() {
     list_jsons();
     read_kernels();
     std::map<std::string, std::string> texts;
@@ -60,26 +82,37 @@ class SocIndexer {
       add_summary(kSummaryName, false, texts);
     }
     if (options_.range != OpRange::normal) add_summary(kRelocatableSummaryName, true, texts);
-    summary.kernels += kernels_of(false).size() + kernels_of(true).size();
     if (options_.owns_output_folder) remove_stale(texts);
 
-    const size_t first = summary.outputs.size();
+    IndexSummary summary{.kernels = kernels_of(false).size() + kernels_of(true).size()};
     std::vector<const std::string*> contents;
     for (const auto& [name, text] : texts) {
       summary.outputs.push_back(join_path(options_.output_folder, name));
       contents.push_back(&text);
     }
     parallel_for(contents.size(), [&](size_t, size_t index) {
-      outputs_.text(summary.outputs[first + index], *contents[index]);
+      const std::string& path = summary.outputs[index];
+      note_written({.origin = path,
+                    .size = contents[index]->size(),
+                    .content = transaction_.write(path, *contents[index])});
     });
+    return summary;
   }
 
  private:
+  void note_written(Entry file) {
+    if (overlay_ == nullptr || file.content == nullptr) return;
+    const std::scoped_lock lock(overlay_mutex_);
+    overlay_->written.push_back(std::move(file));
+  }
+
+  void remove(const Entry& file) const {
+    transaction_.remove(file.origin, file.stamp);
+    if (overlay_ != nullptr) overlay_->removed.push_back(file.origin);
+  }
+
   void list_jsons() {
     Scan scan = scan_folder(options_.folder, {.ignored = ids_of({options_.output_folder})});
-    for (const std::string& leftover : scan.leftovers) {
-      if (name_of(leftover).starts_with(kTemporaryPrefix)) remove_tree(leftover);
-    }
     for (const Entry& folder : scan.empty_folders) {
       if (folder.path.empty() || is_hidden(folder.path) || options_.range == OpRange::relocatable) {
         continue;
@@ -137,10 +170,17 @@ class SocIndexer {
     if (options_.range == OpRange::relocatable) return;
     json.set("filePath", join_path(prefix_, file.entry.path));
     const std::string text = json.dump(1);
-    if (text == file.bytes) return;
+    const Entry& entry = file.entry;
     // A link stays a link, and its target is what changes.
-    outputs_.text(file.entry.link_target.empty() ? file.entry.origin : real_path(file.entry.origin),
-                  text);
+    const std::string path = entry.link_target.empty() ? entry.origin : real_path(entry.origin);
+    if (text == file.bytes) {
+      transaction_.keep(path);
+      return;
+    }
+    note_written({.origin = entry.origin,
+                  .size = text.size(),
+                  .executable = entry.executable,
+                  .content = transaction_.replace(path, entry.stamp, text)});
   }
 
   std::vector<const IndexedKernel*> kernels_of(bool relocatable) const {
@@ -160,8 +200,9 @@ class SocIndexer {
     if (!options_.write_summaries) return;
     if (std::ranges::any_of(jsons_, is_of_kind)) {
       texts[std::string(name)] = render_summary(kernels_of(relocatable));
-    } else if (options_.owns_output_folder) {
-      outputs_.remove(join_path(options_.output_folder, name));
+    } else if (const std::string path = join_path(options_.output_folder, name);
+               options_.owns_output_folder && is_file(path)) {
+      remove(disk_entry(path, ""));
     }
   }
 
@@ -172,10 +213,11 @@ class SocIndexer {
       const std::string path = join_path(options_.output_folder, name);
       if (!name.ends_with(".json") || texts.contains(name) || !is_file(path)) continue;
       const std::string own_folder = join_path(options_.soc, stem_of(name));
+      const Entry file = disk_entry(path, "");
       try {
-        const KernelList config = read_op_config(read_file(path));
+        const KernelList config = read_op_config(read_entry(file));
         if (!config.items.empty() && is_within(config.items.front().json, own_folder)) {
-          outputs_.remove(path);
+          remove(file);
         }
       } catch (const FormatError&) {
         continue;  // Not a config that indexing wrote.
@@ -184,7 +226,9 @@ class SocIndexer {
   }
 
   const IndexOptions& options_;
-  Outputs& outputs_;
+  Transaction& transaction_;
+  Overlay* overlay_;
+  std::mutex overlay_mutex_;
   Report& report_;
   std::string prefix_;
   Entries jsons_;
@@ -193,20 +237,20 @@ class SocIndexer {
 
 }  // namespace
 
-IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report,
-                        const std::function<void()>& before_changing) {
-  Strings folders;
-  for (const IndexOptions& options : socs) {
-    require_soc_folder(options);
-    folders.insert(folders.end(), {options.folder, options.output_folder});
-  }
-  Outputs outputs(folders);
-  IndexSummary summary;
-  for (const IndexOptions& options : socs) SocIndexer(options, outputs, report).run(summary);
+IndexSummary index_soc(const IndexOptions& options, Report& report) {
+  require_soc_folder(options);
+  require_no_kernels_in_output(options);
+  Transaction transaction({options.folder, options.output_folder});
+  IndexSummary summary = SocIndexer(options, transaction, nullptr, report).run();
   report.stop_on_errors();
-  if (before_changing && outputs.has_pending()) before_changing();
-  summary.changed = outputs.commit();
+  summary.changed = transaction.commit();
   return summary;
+}
+
+void plan_index(const IndexOptions& options, Transaction& transaction, Overlay& overlay,
+                Report& report) {
+  require_soc_folder(options);
+  SocIndexer(options, transaction, &overlay, report).run();
 }
 
 }  // namespace opkg

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "base/text.h"
+#include "output/transaction.h"
 #include "package/report.h"
+#include "package/scan.h"
 
 namespace opkg {
 
@@ -23,13 +23,16 @@ struct IndexOptions {
 
 struct IndexSummary {
   uint64_t kernels = 0;
-  Strings outputs;  // the index files
-  Strings changed;  // those and the kernel JSONs that this run wrote or removed
+  Strings outputs;                   // the index files
+  std::vector<ChangedPath> changed;  // those and the kernel JSONs that this run wrote or removed
 };
 
-// Writes the index files and sets each kernel's filePath, for all these SoCs or for none.
-// `before_changing` may throw to leave everything as it was.
-IndexSummary index_socs(const std::vector<IndexOptions>& socs, Report& report,
-                        const std::function<void()>& before_changing = {});
+// Writes one SoC's index files, and sets each kernel's filePath.
+IndexSummary index_soc(const IndexOptions& options, Report& report);
+
+// The same as a part of a larger transaction, which has locked both folders. It adds what will
+// change to `overlay`, so that the job can go on as if that were done.
+void plan_index(const IndexOptions& options, Transaction& transaction, Overlay& overlay,
+                Report& report);
 
 }  // namespace opkg

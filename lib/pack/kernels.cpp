@@ -6,8 +6,6 @@
 #include "base/path.h"
 #include "cann/layout.h"
 #include "codegen/template.h"
-#include "elfembed/archive_writer.h"
-#include "output/rebuild.h"
 #include "pack/embedding.h"
 #include "pack/index.h"
 #include "pack/op_tables.h"
@@ -17,32 +15,23 @@
 namespace opkg {
 namespace {
 
+constexpr std::string_view kArchiveName = "libkernels.a";
 constexpr std::string_view kHeaderEnding = "_op_resource.h";
 
 // opkg's own files in the output folder, wherever in the input that lies.
-std::vector<FileId> own_files(const KernelsOptions& options) {
-  Strings paths = {join_path(options.output_folder, "libkernels.a")};
+std::vector<FileId> own_files(const KernelsOptions& options, const Depfile& depfile) {
+  Strings paths = depfile.earlier_output();
+  paths.push_back(join_path(options.output_folder, kArchiveName));
   if (!is_folder(options.output_folder)) return ids_of(paths);
   // With nothing else in it, the folder itself must not pass for a SoC's or an op's.
-  const auto is_output = [](const std::string& name) {
-    return name.starts_with('.') || name.ends_with(kHeaderEnding) || name.ends_with(".a");
+  const auto is_output = [&](const std::string& name) {
+    return name.starts_with('.') || name.ends_with(kHeaderEnding) || name.ends_with(".a") ||
+           name == name_of(options.depfile);
   };
   if (std::ranges::all_of(list_folder(options.output_folder), is_output)) {
     paths.push_back(options.output_folder);
   }
   return ids_of(paths);
-}
-
-// Indexing edits the input, so a broken kernel has to be found before that.
-void require_sound_kernels(const std::string& binary, const KernelsOptions& options,
-                           Report& report) {
-  Package package =
-      read_binary_folder(binary, {.socs = options.socs, .ignored = own_files(options)});
-  select_socs(package, options.socs);
-  std::erase_if(package.entries,
-                [](const Entry& entry) { return is_within(entry.path, kConfigFolder); });
-  check_package(package, {}, report);
-  report.stop_on_errors();
 }
 
 bool has_op_folders(const std::string& folder) {
@@ -54,7 +43,7 @@ bool has_op_folders(const std::string& folder) {
   });
 }
 
-void index_each_soc(const std::string& binary, const KernelsOptions& options, Report& report) {
+std::vector<IndexOptions> socs_to_index(const std::string& binary, const KernelsOptions& options) {
   std::vector<IndexOptions> jobs;
   for (const std::string& soc : subfolders(binary)) {
     if (is_one_of(soc, {"config", "dynamic", "library"}) || !is_word(soc) || is_litter(soc) ||
@@ -70,22 +59,27 @@ void index_each_soc(const std::string& binary, const KernelsOptions& options, Re
     if (has_op_folders(job.folder + "/bin")) job.output_folder = job.folder += "/bin";
     if (has_op_folders(job.folder) || is_folder(job.output_folder)) jobs.push_back(std::move(job));
   }
-  Report indexing(Report::Purpose::writing);
-  try {
-    index_socs(jobs, indexing, [&] { require_sound_kernels(binary, options, indexing); });
-  } catch (const Refused&) {
-    // The warnings are of a tree not yet indexed, and the checks that follow repeat those that
-    // last.
-    for (const Finding& finding : indexing.findings()) {
-      if (indexing.is_error(finding)) report.add(finding);
-    }
-    throw;
-  }
+  return jobs;
 }
 
-Package read_inputs(const std::string& binary, const KernelsOptions& options) {
-  Package package =
-      read_binary_folder(binary, {.socs = options.socs, .ignored = own_files(options)});
+Overlay plan_indexing(const std::vector<IndexOptions>& socs, Transaction& transaction,
+                      Report& report) {
+  Overlay overlay;
+  Report indexing(Report::Purpose::writing);
+  for (const IndexOptions& soc : socs) plan_index(soc, transaction, overlay, indexing);
+  // The checks that follow repeat the warnings.
+  for (Finding& finding : indexing.findings()) {
+    if (indexing.is_error(finding)) report.add(std::move(finding));
+  }
+  report.stop_on_errors();
+  return overlay;
+}
+
+Package read_inputs(const std::string& binary, const KernelsOptions& options,
+                    const Depfile& depfile, const Overlay& overlay) {
+  Package package = read_binary_folder(
+      binary, {.socs = options.socs, .ignored = own_files(options, depfile), .overlay = &overlay});
+  for (const Entry& file : overlay.written) package.consulted.push_back(file.origin);
   select_socs(package, options.socs);
   package.skip_if([](const Entry& entry) {
     const Role role = locate(entry.path).role;
@@ -104,8 +98,10 @@ Package read_inputs(const std::string& binary, const KernelsOptions& options) {
   return package;
 }
 
-Strings write_headers(const OpTables& tables, const Manifest& manifest, const Entry* first_file,
-                      const std::string& folder, Outputs& outputs) {
+Strings write_headers(const Manifest& manifest, const PackageChecker& checker,
+                      const std::string& folder, Transaction& transaction) {
+  const OpTables tables = collect_op_tables(checker);
+  const Entry* const first_file = entries_in(checker.package().entries, kKernelFolder).data();
   std::vector<const OpTables::value_type*> ops;
   for (const auto& op : tables) ops.push_back(&op);
   Strings paths(ops.size());
@@ -119,12 +115,13 @@ Strings write_headers(const OpTables& tables, const Manifest& manifest, const En
       }
     }
     paths[index] = join_path(folder, type + std::string(kHeaderEnding));
-    outputs.text(paths[index], op_header(type, rows));
+    transaction.write(paths[index], op_header(type, rows));
   });
   return paths;
 }
 
-void remove_other_headers(const std::string& folder, const Strings& kept, Outputs& outputs) {
+void remove_other_headers(const std::string& folder, const Strings& kept,
+                          Transaction& transaction) {
   const std::set<std::string_view> wanted(kept.begin(), kept.end());
   for (const std::string& name : list_folder(folder)) {
     const std::string path = join_path(folder, name);
@@ -132,7 +129,10 @@ void remove_other_headers(const std::string& folder, const Strings& kept, Output
         wanted.contains(path)) {
       continue;
     }
-    if (is_file(path) && is_generated(File::open(path).read_at(0, 256))) outputs.remove(path);
+    if (!is_file(path)) continue;
+    const File header = File::open(path);
+    const FileStamp stamp = header.stamp();
+    if (is_generated(header.read_at(0, 256))) transaction.remove(path, stamp);
   }
 }
 
@@ -140,54 +140,43 @@ void remove_other_headers(const std::string& folder, const Strings& kept, Output
 
 JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
   const std::string binary = find_binary_folder(without_final_slash(options.input_folder));
-  if (!options.configs_exist) index_each_soc(binary, options, report);
-  const Package package = read_inputs(binary, options);
-  const Platform platform = choose_platform(options.platform, package, report);
-  const std::string archive_path = join_path(options.output_folder, "libkernels.a");
+  const std::string archive = join_path(options.output_folder, kArchiveName);
+  const Depfile depfile(options.depfile, archive);
+  const auto unindexed =
+      options.configs_exist ? std::vector<IndexOptions>() : socs_to_index(binary, options);
+
+  Strings folders = depfile.folders();
+  folders.push_back(options.output_folder);
+  for (const IndexOptions& soc : unindexed) append(folders, {soc.folder, soc.output_folder});
+  Transaction transaction(folders);
+
+  // The index files are packed from their temporary names, and take their places with the archive.
+  const Package package =
+      read_inputs(binary, options, depfile, plan_indexing(unindexed, transaction, report));
+  const Embedding job{.kind = ArchiveKind::kernels,
+                      .platform = choose_platform(options.platform, package, report),
+                      .folder = kKernelFolder,
+                      .archive = archive,
+                      .state = join_path(options.output_folder, ".opkg-kernels.state"),
+                      .depfile = depfile,
+                      .checks = {.per_op_tables = true},
+                      .write_tables =
+                          [&](const ArchiveWriter& written, const PackageChecker& checker) {
+                            return write_headers(written.manifest(), checker, options.output_folder,
+                                                 transaction);
+                          },
+                      .remove_stale =
+                          [&](const Strings& outputs) {
+                            remove_other_headers(options.output_folder, outputs, transaction);
+                          }};
+  JobSummary summary = embed(package, job, transaction, report);
+
   // The ops-info is read for the checks alone.
-  const std::span<const Entry> packed = entries_in(package.entries, kKernelFolder);
-
-  Strings folders = {options.output_folder};
-  if (!options.depfile.empty()) folders.push_back(folder_of(options.depfile));
-  Outputs outputs(folders);
-  Rebuild rebuild(join_path(options.output_folder, ".opkg-kernels.state"),
-                  {std::string(platform_name(platform)), archive_path}, package);
-
-  JobSummary summary = summarize(package, platform);
-  if (rebuild.is_needed()) {
-    ArchiveWriter archive(outputs.file(archive_path),
-                          {ArchiveKind::kernels, "", plan_files(packed, kKernelFolder)}, platform);
-    PackageChecker checker(package, {.per_op_tables = true}, report);
-    for_each_file(package.entries, checker.pass("packing"), [&](const Visit& file) {
-      checker.check(file);
-      const Digest digest = digest_of(file.bytes);
-      rebuild.note_read(file, digest);
-      if (is_within(file.entry.path, kKernelFolder)) {
-        archive.add(file.worker, &file.entry - packed.data(), file.bytes, digest);
-      }
-    });
-    OpTables tables;
-    run_both([&] { checker.finish(); },
-             [&] {
-               archive.finish();
-               tables = collect_op_tables(checker);
-             });
-    report.stop_on_errors();
-    summary.outputs =
-        write_headers(tables, archive.manifest(), packed.data(), options.output_folder, outputs);
-    summary.outputs.insert(summary.outputs.begin(), archive_path);
-  } else {
-    summary.outputs = rebuild.replay(report);
+  summary.contents.vendor.clear();
+  for (const Entry& info : entries_in(package.entries, kOpsInfoFolder)) {
+    --summary.contents.files;
+    summary.contents.bytes -= info.size;
   }
-  remove_other_headers(options.output_folder, summary.outputs, outputs);
-  write_depfile(outputs, options.depfile, summary.outputs, package);
-  summary.changed = outputs.commit();
-  rebuild.save(outputs, summary.outputs, report);
-
-  summary.vendor.clear();
-  summary.files = packed.size();
-  for (const Entry& info : entries_in(package.entries, kOpsInfoFolder)) summary.bytes -= info.size;
-  summary.rebuild_reason = rebuild.reason();
   return summary;
 }
 

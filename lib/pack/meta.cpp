@@ -1,12 +1,13 @@
 #include "pack/meta.h"
 
 #include <map>
+#include <set>
 
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/path.h"
-#include "output/outputs.h"
+#include "output/transaction.h"
 #include "package/scan.h"
 
 namespace opkg {
@@ -16,9 +17,15 @@ const Rule kEntryUnknown{"entry-unknown", Severity::warning,
                          "the runtime cannot find the function to launch",
                          "leave out --kernel-name, or correct it"};
 
-Json load_object(const std::string& path) {
-  if (!exists(path)) return Json::object();
-  Json json = parsing(path, [&] { return Json::parse(read_entry(disk_entry(path, ""))); });
+// Nothing if there is no such file.
+std::optional<Entry> find_file(const std::string& path) {
+  return exists(path) ? std::optional(disk_entry(path, "")) : std::nullopt;
+}
+
+Json load_object(const std::optional<Entry>& file) {
+  if (!file) return Json::object();
+  const std::string& path = file->origin;
+  Json json = parsing(path, [&] { return Json::parse(read_entry(*file)); });
   if (json.kind() != JsonKind::object) {
     throw Error(path, "it is JSON, but not an object", "move it away");
   }
@@ -59,7 +66,7 @@ void describe_ascend(const std::string& path, Bytes bytes, const MetaOptions& op
   sidecar.set("binFileSuffix", name_of(path).substr(stem_of(path).size()));
   sidecar.set("sha256", sha256_hex(bytes));
 
-  const Json scratch = load_object(with_suffix(path, "wk.json"));
+  const Json scratch = load_object(find_file(with_suffix(path, "wk.json")));
   if (scratch.find("size") != nullptr && scratch.find("workspace") == nullptr) {
     sidecar.set("workspace", scratch);
     return;
@@ -110,8 +117,13 @@ void set_workspace(const std::vector<int64_t>& sizes, Json& sidecar) {
   sidecar.set("workspace", std::move(workspace));
 }
 
-std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOptions& options,
-                                         Report& report) {
+struct Draft {
+  Sidecar sidecar;
+  std::optional<Entry> earlier;
+  std::string text;
+};
+
+Draft describe(const std::string& path, const MetaOptions& options, Report& report) {
   const std::string bytes = read_entry(disk_entry(path, ""));
   const KernelFile kernel = parsing(path, [&] { return examine_kernel(bytes); });
   refuse_foreign_flags(path, kernel.target, options);
@@ -120,7 +132,8 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
     throw Error(path, "its sidecar would replace it", "give the kernel its usual suffix");
   }
 
-  Json sidecar = load_object(result.path);
+  std::optional<Entry> earlier = find_file(result.path);
+  Json sidecar = load_object(earlier);
   if (result.kernel_name.empty()) {
     result.kernel_name = parsing(path, [&] {
       return choose_kernel_name(kernel, stem_of(path), sidecar["kernelName"].string());
@@ -135,40 +148,50 @@ std::pair<Sidecar, std::string> describe(const std::string& path, const MetaOpti
   if (kernel.target == KernelTarget::cpu) describe_cpu(path, options, sidecar);
   if (options.workspace) set_workspace(*options.workspace, sidecar);
   // The layout that `opkg index` writes, so that neither undoes the other.
-  return {std::move(result), sidecar.dump(1)};
+  return {std::move(result), std::move(earlier), sidecar.dump(1)};
+}
+
+// Each lock holds a descriptor. Past a usual few folders, the transaction's own check must do.
+Strings folders_to_lock(const Strings& kernels) {
+  constexpr size_t kMostLocks = 64;
+  std::set<std::string> folders;
+  for (const std::string& kernel : kernels) {
+    if (folders.size() < kMostLocks && is_folder(folder_of(kernel)))
+      folders.insert(folder_of(kernel));
+  }
+  return {folders.begin(), folders.end()};
+}
+
+// Returns true if the file will change.
+bool plan(const Draft& draft, const std::string& path, Transaction& transaction) {
+  if (!draft.earlier) {
+    transaction.create(path, draft.text);
+  } else if (read_entry(*draft.earlier) != draft.text) {
+    transaction.replace(path, draft.earlier->stamp, draft.text);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
 
 std::vector<Sidecar> write_sidecars(const MetaOptions& options, Report& report) {
+  // Locked before anything is read, so that queued runs build on each other's edits.
+  Transaction transaction(folders_to_lock(options.kernels), Transaction::Flush::yes);
   std::vector<Sidecar> sidecars;
-  Strings texts;
-  Strings folders;
-  std::map<std::string, size_t> by_path;
-  for (const std::string& path : options.kernels) {
-    auto [sidecar, text] = describe(path, options, report);
-    const auto [earlier, is_new] = by_path.try_emplace(real_path(sidecar.path), sidecars.size());
-    if (!is_new && texts[earlier->second] != text) {
-      throw Error(path, format("it would share {} with {}", sidecar.path,
-                               sidecars[earlier->second].kernel));
+  std::map<std::string, Draft> drafts;
+  for (const std::string& kernel : options.kernels) {
+    const Draft draft = describe(kernel, options, report);
+    const auto [first, is_new] = drafts.try_emplace(real_path(draft.sidecar.path), draft);
+    if (is_new) {
+      sidecars.emplace_back(draft.sidecar).changed = plan(draft, first->first, transaction);
+    } else if (first->second.text != draft.text) {
+      throw Error(kernel, format("it would share {} with {}", draft.sidecar.path,
+                                 first->second.sidecar.kernel));
     }
-    if (!is_new) continue;
-    if (!has(folders, folder_of(path))) folders.push_back(folder_of(path));
-    sidecars.push_back(std::move(sidecar));
-    texts.push_back(std::move(text));
   }
-
-  // Each lock holds a descriptor. Past a usual few folders, atomic files alone must do.
-  constexpr size_t kMostLocks = 64;
-  folders.resize(std::min(folders.size(), kMostLocks));
-  Outputs outputs(folders, Outputs::Flush::yes);
-  for (size_t index = 0; index < sidecars.size(); ++index) {
-    outputs.text(real_path(sidecars[index].path), texts[index]);
-  }
-  const Strings changed = outputs.commit();
-  for (Sidecar& sidecar : sidecars) {
-    sidecar.changed = std::ranges::binary_search(changed, real_path(sidecar.path));
-  }
+  transaction.commit();
   return sidecars;
 }
 

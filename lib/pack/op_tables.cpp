@@ -29,10 +29,12 @@ RowsByType rows_of(const Entry& config, const KernelList& list, const PackageChe
       continue;
     }
     if (kernel == nullptr) continue;
+    const Entry* const object =
+        find_entry(entries, join_path(parent_of(json->path), kernel->object_name()));
+    if (object == nullptr) continue;
     std::vector<const Entry*>& rows = tables[std::string(op_type_of(kernel->bin_file_name))];
     if (rows.empty()) rows.push_back(&config);
-    rows.push_back(json);
-    rows.push_back(find_entry(entries, join_path(parent_of(json->path), kernel->object_name())));
+    rows.insert(rows.end(), {json, object});
   }
   return tables;
 }

@@ -2,10 +2,7 @@
 
 #include "base/disk.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/path.h"
-#include "check/checker.h"
-#include "elfembed/archive_writer.h"
 #include "pack/embedding.h"
 #include "pack/staging.h"
 
@@ -16,13 +13,13 @@ struct PackPaths {
   std::string archive;
   std::string ge_table;
   std::string registry;
-  std::string state;
+  Depfile depfile;
 
   explicit PackPaths(const PackOptions& options)
       : archive(join_path(options.output_folder, "libopregistry.a")),
         ge_table(join_path(options.output_folder, "ge_table_op_resource.h")),
         registry(join_path(options.registry_folder, "custom_op_registry_V2.cpp")),
-        state(join_path(options.output_folder, ".opkg-pack.state")) {}
+        depfile(options.depfile, archive) {}
 
   Strings products() const { return {archive, ge_table, registry}; }
 };
@@ -30,6 +27,7 @@ struct PackPaths {
 // Outputs often lie inside the input, and must never be read back as part of it.
 Package read_inputs(PackOptions& options, const PackPaths& paths, Report& report) {
   Strings own = paths.products();
+  append(own, paths.depfile.earlier_output());
   if (!options.staging_base.empty() && !options.selection.vendor.empty()) {
     own.push_back(join_path(options.staging_base, options.selection.vendor));
   }
@@ -63,47 +61,34 @@ std::string staged_folder(const PackOptions& options, const Package& package) {
   return folder;
 }
 
-Strings folders_to_lock(const PackOptions& options, const std::string& staged) {
+Strings folders_to_lock(const PackOptions& options, const PackPaths& paths,
+                        const std::string& staged) {
   Strings folders = {options.output_folder, options.registry_folder};
   if (!staged.empty()) folders.push_back(folder_of(staged));
-  if (!options.depfile.empty()) folders.push_back(folder_of(options.depfile));
+  append(folders, paths.depfile.folders());
   return folders;
 }
 
-Strings settings_of(const PackOptions& options, const PackPaths& paths, const Package& package,
-                    Platform platform) {
-  return {package.vendor,
-          std::string(platform_name(platform)),
-          options.check ? "checked" : "",
-          paths.archive,
-          paths.registry,
-          real_path(paths.registry)};
-}
-
-// One pass: each file's bytes are checked, then handed to `write`. `finish` may run although the
-// checks fail, since nothing that it writes is committed then.
-void read_and_check(const Package& package, Platform platform, bool check, Report& report,
-                    const std::function<void(const Visit&)>& write,
-                    const std::function<void()>& finish) {
-  PackageChecker checker(package, {.platform = platform}, report);
-  for_each_file(package.entries, checker.pass("packing"), [&](const Visit& file) {
-    if (check) checker.check(file);
-    write(file);
-  });
-  run_both(finish, [&] {
-    if (check) checker.finish();
-  });
-  report.stop_on_errors();
-}
-
-void write_tables(const ArchiveWriter& archive, const PackPaths& paths, Outputs& outputs) {
+Strings write_tables(const ArchiveWriter& archive, const PackPaths& paths,
+                     Transaction& transaction) {
   std::vector<TableRow> rows;
   rows.reserve(archive.manifest().files.size());
   for (const ManifestFile& file : archive.manifest().files) rows.push_back(table_row(file));
   const PackageTable table(archive.manifest().vendor, rows,
                            {.symbol = archive.manifest_symbol(), .size = archive.manifest_size()});
-  outputs.text(paths.registry, table.registry_source());
-  outputs.text(paths.ge_table, table.ge_header());
+  transaction.write(paths.registry, table.registry_source());
+  transaction.write(paths.ge_table, table.ge_header());
+  return {paths.ge_table, paths.registry};
+}
+
+// All that a real run would refuse, without a lock or a write.
+JobSummary rehearse(const Package& package, const Embedding& job, const Strings& folders,
+                    Report& report) {
+  StagedTree(job.staged_folder, package).list();
+  for (const std::string& folder : folders) FolderLock::require_possible(folder);
+  check_package(package, job.checks, report);
+  report.stop_on_errors();
+  return {.contents = summarize(package, job.platform)};
 }
 
 }  // namespace
@@ -112,56 +97,30 @@ JobSummary pack(PackOptions options, Report& report) {
   const PackPaths paths(options);
   const Package package = read_inputs(options, paths, report);
   const Platform platform = choose_platform(options.platform, package, report);
-  const std::string staged_path = staged_folder(options, package);
+  Embedding job{
+      .kind = ArchiveKind::registry,
+      .platform = platform,
+      .archive = paths.archive,
+      .state = join_path(options.output_folder, ".opkg-pack.state"),
+      .staged_folder = staged_folder(options, package),
+      .depfile = paths.depfile,
+      .checks = {.is_enabled = options.check, .platform = platform},
+      .settings = {paths.registry, real_path(paths.registry), options.selection.read.kernel_folder,
+                   join(options.selection.sources, "\n")}};
+  const Strings folders = folders_to_lock(options, paths, job.staged_folder);
 
-  std::optional<Outputs> outputs;
-  if (!options.dry_run) outputs.emplace(folders_to_lock(options, staged_path));
-  std::optional<StagedTree> staged;
-  std::optional<Rebuild> rebuild;
   JobSummary summary;
-  run_both(
-      [&] {
-        if (!staged_path.empty()) staged.emplace(staged_path, package);
-      },
-      [&] {
-        summary = summarize(package, platform);
-        if (outputs) {
-          rebuild.emplace(paths.state, settings_of(options, paths, package, platform), package);
-        }
-      });
-  summary.outputs = paths.products();
-  if (staged) summary.outputs.push_back(staged_path);
-  if (!outputs || !rebuild) {
-    for (const std::string& folder : folders_to_lock(options, staged_path)) {
-      FolderLock::require_possible(folder);
-    }
-    read_and_check(package, platform, options.check, report, [](const Visit&) {}, [] {});
-    return summary;
-  }
-
-  if (staged) staged->compare(*rebuild);
-  if (rebuild->is_needed()) {
-    ArchiveWriter archive(outputs->file(paths.archive),
-                          {ArchiveKind::registry, package.vendor, plan_files(package.entries, "")},
-                          platform);
-    if (staged) staged->begin(*outputs);
-    const auto write = [&](const Visit& file) {
-      const Digest digest = digest_of(file.bytes);
-      rebuild->note_read(file, digest);
-      archive.add(file.worker, file.index, file.bytes, digest);
-      if (staged) staged->write(file, *rebuild);
-    };
-    read_and_check(package, platform, options.check, report, write, [&] {
-      archive.finish();
-      write_tables(archive, paths, *outputs);
-    });
+  if (options.dry_run) {
+    summary = rehearse(package, job, folders, report);
   } else {
-    rebuild->replay(report);
+    Transaction transaction(folders);
+    job.write_tables = [&](const ArchiveWriter& archive, const PackageChecker&) {
+      return write_tables(archive, paths, transaction);
+    };
+    summary = embed(package, job, transaction, report);
   }
-  write_depfile(*outputs, options.depfile, paths.products(), package);
-  summary.changed = outputs->commit();
-  summary.rebuild_reason = rebuild->reason();
-  rebuild->save(*outputs, paths.products(), report);
+  summary.outputs = paths.products();
+  if (!job.staged_folder.empty()) summary.outputs.push_back(job.staged_folder);
   return summary;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cann/job_summary.h"
+#include "pack/job_summary.h"
 #include "source/selection.h"
 
 namespace opkg {

@@ -1,67 +1,18 @@
 #include "pack/staging.h"
 
 #include "base/disk.h"
-#include "base/error.h"
 #include "base/path.h"
-#include "cann/layout.h"
-#include "source/filters.h"
+#include "pack/vendor_copy.h"
 
 namespace opkg {
-namespace {
-
-constexpr std::string_view kOtherBase = "give -c a folder of its own";
-
-}  // namespace
 
 StagedTree::StagedTree(std::string folder, const Package& package)
-    : folder_(std::move(folder)), entries_(package.entries) {
-  if (!exists(folder_)) return;
-  if (!is_folder(folder_)) {
-    throw Error(folder_, "cannot stage here: it is not a folder", kOtherBase);
-  }
-  if (is_within(real_path(package.source), real_path(folder_))) {
-    throw Error(folder_, format("cannot stage here: it holds the input {}", package.source),
-                kOtherBase);
-  }
-  for (const std::string& name : list_folder(folder_)) {
-    if (!is_one_of(name, {"op_impl", "framework"}) && name != ".DS_Store") refuse_foreign(name);
-  }
-  present_ = scan_folder(folder_, {.as_input = false});
-  for (const Entry& file : present_.files) {
-    // An operator project has a framework/ too, with its plugins' sources.
-    if (contains(file.path, "_plugin") && matches_glob("framework/*_plugin", file.path) &&
-        find_entry(entries_, file.path) == nullptr) {
-      refuse_foreign(file.path);
-    }
-    // CANN's script copies whole folders to these two places, so anything there may be its work.
-    if (is_within(file.path, kTbeFolder) || is_within(file.path, "framework") ||
-        is_litter(file.path)) {
-      continue;
-    }
-    if (!reason_not_embedded(file).empty()) refuse_foreign(file.path);
-  }
-  refuse_inputs();
-}
+    : folder_(std::move(folder)), package_(package), entries_(package.entries) {}
 
-void StagedTree::refuse_foreign(std::string_view path) const {
-  throw Error(
-      folder_,
-      format("cannot stage here: it holds {}, which is no part of a staged vendor tree", path),
-      format("move that away, or {}", kOtherBase));
-}
-
-void StagedTree::refuse_inputs() const {
-  std::vector<FileId> staged;
-  staged.reserve(present_.files.size());
-  for (const Entry& file : present_.files) staged.push_back(file.stamp.id);
-  std::ranges::sort(staged);
-  for (const Entry& entry : entries_) {
-    if (entry.is_on_disk() && std::ranges::binary_search(staged, entry.stamp.id) &&
-        is_within(real_path(entry.origin), real_path(folder_))) {
-      throw Error(folder_, format("cannot stage here: it holds the input {}", entry.origin),
-                  kOtherBase);
-    }
-  }
+void StagedTree::list() {
+  exists_ = !folder_.empty() && exists(folder_);
+  if (exists_)
+    present_ = list_replaceable(folder_, package_, CopyKind::staged, "give -c a folder of its own");
 }
 
 void StagedTree::mark_stale(std::string_view path) {
@@ -76,6 +27,7 @@ void StagedTree::mark_stale(std::string_view path) {
 }
 
 void StagedTree::compare(Rebuild& rebuild) {
+  if (folder_.empty()) return;
   const auto differs = [&](std::string_view path, std::string_view how) {
     if (!rebuild.is_needed()) {
       rebuild.require(format("the staged {} {}", join_path(folder_, path), how));
@@ -121,19 +73,26 @@ void StagedTree::compare(Rebuild& rebuild) {
   for (at = 0; at < doubtful.size(); ++at) {
     if (doubtful[at]) differs(present_.files[at].path, "changed");
   }
-  present_ = {};
 }
 
-void StagedTree::begin(Outputs& outputs) {
-  if (!stale_folder_) return;
+void StagedTree::begin(Transaction& transaction) {
+  if (!stale_folder_) {
+    present_ = {};
+    return;
+  }
   const std::string target = join_path(folder_, *stale_folder_);
-  writer_.emplace(outputs.tree(target, folder_of(folder_)), target,
-                  entries_in(entries_, *stale_folder_), *stale_folder_);
+  const std::string home = folder_of(folder_);
+  const std::string fresh =
+      exists_ ? transaction.replace_tree(target, home, entries_in(present_.files, *stale_folder_))
+              : transaction.create_tree(target, home);
+  present_ = {};
+  writer_.emplace(fresh, target, entries_in(entries_, *stale_folder_), *stale_folder_);
 }
 
 void StagedTree::write(const Visit& file, Rebuild& rebuild) const {
   if (writer_ && stale_folder_ && is_within(file.entry.path, *stale_folder_)) {
-    rebuild.note_staged(file.index, writer_->write(file.entry, file.bytes));
+    rebuild.note_staged(file.index,
+                        writer_->write(file.entry, file.bytes, needs_mark(file.entry.path)));
   }
 }
 

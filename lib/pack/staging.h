@@ -2,33 +2,36 @@
 
 #include <optional>
 
-#include "output/outputs.h"
 #include "output/rebuild.h"
+#include "output/transaction.h"
 #include "output/tree_writer.h"
 #include "package/scan.h"
 
 namespace opkg {
 
-// The copy of the vendor tree in <base>/<vendor>. The smallest folder that holds every difference
-// is written anew and swapped in whole.
+// The copy of the vendor tree in <base>/<vendor>, which CANN's build expects beside the archive.
+// It is never edited in place: the smallest folder that holds every difference is written anew, and
+// the transaction swaps that in whole.
 class StagedTree {
  public:
-  // Refuses a folder that holds an input, or anything that packing does not put there.
+  // With an empty `folder`, nothing is staged.
   StagedTree(std::string folder, const Package& package);
 
+  // Looks at what is there. Refuses a folder that holds an input, or a file of the user's.
+  void list();
   // Works out what is out of date, and tells `rebuild` if anything is.
   void compare(Rebuild& rebuild);
-  void begin(Outputs& outputs);
+  void begin(Transaction& transaction);
   // From any thread.
   void write(const Visit& file, Rebuild& rebuild) const;
 
  private:
-  [[noreturn]] void refuse_foreign(std::string_view path) const;
-  void refuse_inputs() const;
   void mark_stale(std::string_view path);
 
   std::string folder_;
+  const Package& package_;
   const Entries& entries_;
+  bool exists_ = false;
   Scan present_;
   std::optional<std::string> stale_folder_;
   std::optional<TreeWriter> writer_;

@@ -45,8 +45,10 @@ struct Package {
   std::map<std::string, Strings> skipped;
   // Folders with nothing in them. Only `path` and `origin` are set.
   Entries empty_folders;
-  // The folders and files on disk whose change can change this package, beyond its entries.
+  // The folders in which a new file can change this package.
   Strings watched;
+  // The files that it was read from, beyond its entries: its archive, or a build's cache.
+  Strings consulted;
   // What lies beside `packages/` in an installer.
   Entries installer_files;
   // A library's second copies of its files: those that its per-op tables refer to.

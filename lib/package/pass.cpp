@@ -62,7 +62,7 @@ void for_each_file(const Entries& entries, const Pass& pass,
 
   Budget budget;
   std::vector<EntryReader> readers(worker_count());
-  parallel_for(chosen.size(), [&](size_t worker, size_t position) {
+  const auto read_one = [&](size_t worker, size_t position) {
     const Entry& entry = entries[chosen[position]];
     const Loan loan(budget, readers[worker], entry.size);
     Bytes bytes;
@@ -75,7 +75,12 @@ void for_each_file(const Entries& entries, const Pass& pass,
     }
     visit({worker, chosen[position], entry, bytes});
     progress.advance(entry.size);
-  });
+  };
+  if (pass.is_in_order) {
+    for (size_t position = 0; position < chosen.size(); ++position) read_one(0, position);
+  } else {
+    parallel_for(chosen.size(), read_one);
+  }
 }
 
 }  // namespace opkg

@@ -16,6 +16,8 @@ struct Visit {
 
 struct Pass {
   const char* step = "reading";
+  // One file after the other, for a writer of a stream.
+  bool is_in_order = false;
   // Which entries to read; all of them if unset.
   std::function<bool(size_t index)> wanted;
   // Takes the entries that cannot be read. If unset, the first of them ends the pass.

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <set>
 
 #include "base/disk.h"
 #include "base/disk_call.h"
@@ -25,7 +26,6 @@ struct Folder {
 struct Listing {
   Entries files;
   std::vector<Folder> folders;
-  Strings leftovers;
   bool is_empty = false;
 };
 
@@ -73,17 +73,14 @@ bool is_link_loop(const Entry& link, const Folder& parent) {
 
 Listing list(const std::string& root, const Folder& folder, const ScanOptions& options) {
   const std::string location = join_path(root, folder.path);
-  const Strings names = list_folder(location);
+  Strings names = list_folder(location);
+  if (options.as_input) std::erase_if(names, is_private);
   const File handle = File::open_folder(location);
-  Listing listing;
+  Listing listing{.is_empty = names.empty()};
   listing.files.reserve(names.size());
   for (const std::string& name : names) {
     Entry entry{.path = join_path(folder.path, name), .origin = join_path(location, name)};
     if (has(options.pruned, entry.path)) continue;
-    if (options.as_input && is_private(name)) {
-      listing.leftovers.push_back(std::move(entry.origin));
-      continue;
-    }
     const bool is_subfolder = examine(handle.descriptor(), name, options.as_input, entry);
     if (entry.link_target.empty() && has(options.ignored, entry.stamp.id)) continue;
     if (!is_subfolder) {
@@ -98,14 +95,23 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
       listing.folders.back().ancestry.push_back(entry.stamp.id);
     }
   }
-  listing.is_empty = listing.leftovers.size() == names.size();
   return listing;
 }
 
-template <typename Item>
-void move_onto(std::vector<Item>& all, std::vector<Item>& more) {
-  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-  more = {};
+void apply(const Overlay& overlay, const std::string& root, Scan& scan) {
+  std::set<std::string_view> gone(overlay.removed.begin(), overlay.removed.end());
+  std::set<std::string_view> filled;
+  for (const Entry& file : overlay.written) {
+    gone.insert(file.origin);
+    filled.insert(parent_of(file.origin));
+  }
+  std::erase_if(scan.files, [&](const Entry& file) { return gone.contains(file.origin); });
+  std::erase_if(scan.empty_folders,
+                [&](const Entry& folder) { return filled.contains(folder.origin); });
+  for (const Entry& file : overlay.written) {
+    if (is_within(file.origin, root))
+      scan.files.emplace_back(file).path = path_below(file.origin, root);
+  }
 }
 
 }  // namespace
@@ -138,14 +144,14 @@ Scan scan_folder(const std::string& root, const ScanOptions& options) {
         scan.empty_folders.push_back({.path = level[index].path, .origin = scan.folders.back()});
       }
       if (!listing.files.empty()) file_groups.push_back(std::move(listing.files));
-      move_onto(next, listing.folders);
-      move_onto(scan.leftovers, listing.leftovers);
+      append(next, std::move(listing.folders));
     }
     level = std::move(next);
   }
 
   scan.files.reserve(seen);
-  for (Entries& group : file_groups) move_onto(scan.files, group);
+  for (Entries& group : file_groups) append(scan.files, std::move(group));
+  if (options.overlay != nullptr) apply(*options.overlay, root, scan);
   sort_by_path(scan.files);
   return scan;
 }

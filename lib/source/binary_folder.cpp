@@ -99,7 +99,9 @@ Scan scan_for(Package& package, const std::string& folder, const ScanOptions& op
 }
 
 void add_binary_folder(Package& package, const std::string& folder, const ReadOptions& options) {
-  Scan scan = scan_for(package, folder, {.ignored = options.ignored, .pruned = {"library"}});
+  Scan scan =
+      scan_for(package, folder,
+               {.ignored = options.ignored, .pruned = {"library"}, .overlay = options.overlay});
   const std::string sources = impl_folder(package.vendor) + "/dynamic";
 
   // The old layout has no binary/dynamic, and keeps the Python half of the sources elsewhere.

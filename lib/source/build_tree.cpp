@@ -187,6 +187,7 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
     package.vendor = kDefaultVendor;
   }
   package.watched = {top, kernel_folder};
+  if (exists(join_path(top, kCache))) package.consulted.push_back(join_path(top, kCache));
   add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
   add_host_files(package, top);
   drop_litter(package);

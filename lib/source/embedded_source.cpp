@@ -87,7 +87,7 @@ Package cann_package(const Container& container, const EmbeddedContent& content)
                   .traits = kinds::kCannArchive,
                   .source = container.file.name(),
                   .platform = platform_of_machine(content.machine),
-                  .watched = {table}};
+                  .consulted = {table}};
   for (const CannTableRow& row : rows) {
     if (!is_within(row.path, package.vendor)) {
       throw Error(table, format("{} belongs to a second vendor", row.path));

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/file.h"
+#include "package/scan.h"
 
 namespace opkg {
 
@@ -15,6 +15,8 @@ struct ReadOptions {
   Strings socs;
   // The job's own outputs, which may lie inside its input.
   std::vector<FileId> ignored;
+  // What the job is about to change in a kernel folder.
+  const Overlay* overlay = nullptr;
 };
 
 }  // namespace opkg

@@ -74,11 +74,6 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
   return package;
 }
 
-template <typename Items>
-void append(Items& all, Items& more) {
-  std::ranges::move(more, std::back_inserter(all));
-}
-
 void refuse_conflicts(const Package& united, const Package& other) {
   Strings conflicts;
   bool all_host_side = true;
@@ -109,10 +104,11 @@ void unite(Package& united, Package other) {
   std::erase_if(other.entries, [&](const Entry& entry) {
     return find_entry(united.entries, entry.path) != nullptr;
   });
-  append(united.entries, other.entries);
-  append(united.empty_folders, other.empty_folders);
-  append(united.watched, other.watched);
-  for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], origins);
+  append(united.entries, std::move(other.entries));
+  append(united.empty_folders, std::move(other.empty_folders));
+  append(united.watched, std::move(other.watched));
+  append(united.consulted, std::move(other.consulted));
+  for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], std::move(origins));
   united.settle();
 }
 
@@ -171,6 +167,15 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
   }
   ensure_impl_folder(package);
   return package;
+}
+
+std::vector<Package> select_each_vendor(const Selection& selection) {
+  std::vector<Package> packages = open_source(selection.sources.front(), selection.read);
+  for (Package& package : packages) {
+    exclude(package, selection.excludes);
+    select_socs(package, selection.read.socs);
+  }
+  return packages;
 }
 
 }  // namespace opkg

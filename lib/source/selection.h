@@ -5,7 +5,8 @@
 
 namespace opkg {
 
-// Which files of which sources make up the package that a job writes.
+// Which files of which sources make up the package that a job writes. All that the flags of pack,
+// bundle and extract say about the input is here, and nothing about the output.
 struct Selection {
   Strings sources;
   std::string host_from;  // one of the sources, or empty
@@ -18,6 +19,9 @@ enum class Purpose : uint8_t { embedding, installing };
 
 // Opens, filters and renames each source, and unites them.
 Package select_package(const Selection& selection, Purpose purpose, Report& report);
+
+// Opens the one source, and filters each of its vendors in the same way.
+std::vector<Package> select_each_vendor(const Selection& selection);
 
 // The source's install.sh, or null if it has none or opkg wrote it. One that opkg wrote is always
 // replaced, so that it names the right CPU and gets any fix.

@@ -96,7 +96,7 @@ std::vector<Package> open_source(const std::string& path, const ReadOptions& opt
   if (!find_stamp(source)) throw Error(source, "cannot read it: No such file or directory");
   if (!is_file(source)) throw Error(source, "it is neither a folder nor a regular file");
   std::vector<Package> packages = parsing(source, [&] { return open_file(source); });
-  for (Package& package : packages) package.watched.push_back(source);
+  for (Package& package : packages) package.consulted.push_back(source);
   return packages;
 }
 

@@ -79,7 +79,7 @@ void add_vendors(const Diagnosis& diagnosis, Outcome& outcome) {
                                  ? "no vendor is on the search path: ASCEND_CUSTOM_OPP_PATH, then "
                                    "vendors/config.ini under ASCEND_OPP_PATH"
                                  : "vendors, in the runtime's search order:");
-  std::ranges::move(aligned(rows, "  "), std::back_inserter(outcome.lines));
+  append(outcome.lines, aligned(rows, "  "));
 }
 
 Outcome run(const Arguments& arguments, Report& report) {

@@ -25,7 +25,7 @@ Strings link_flags(const std::optional<Toolkit>& toolkit) {
 std::string flags_line(const std::optional<Toolkit>& toolkit, const Arguments& arguments) {
   Strings words;
   if (arguments.has(kCflagsFlag)) words = compile_flags(toolkit);
-  if (arguments.has(kLibsFlag)) std::ranges::move(link_flags(toolkit), std::back_inserter(words));
+  if (arguments.has(kLibsFlag)) append(words, link_flags(toolkit));
   for (std::string& word : words) word = shell_word(word);
   return join(words, " ");
 }

@@ -1,6 +1,7 @@
 #include "pack/extract.h"
 
 #include "base/error.h"
+#include "presentation.h"
 #include "values.h"
 
 namespace opkg {
@@ -9,21 +10,20 @@ namespace {
 constexpr Flag kOutputFlag{"output", 'o', "DIR", "The folder that gets the vendor's folder"};
 constexpr Flag kSectionFlag{"section", '\0', "NAME", "Write only this section of each kernel, raw"};
 
-Outcome run(const Arguments& arguments, Report&) {
+Outcome run(const Arguments& arguments, Report& report) {
   const std::string folder = required_path(arguments, kOutputFlag);
   const std::string section = arguments.value(kSectionFlag);
   if (arguments.has(kSectionFlag) && (section.empty() || contains(section, "/"))) {
     throw UsageError("", format("\"{}\" is not the name of a section", section));
   }
-  const auto packages = opened_operand(arguments);
-  const ExtractSummary summary =
-      section.empty() ? extract(packages, folder) : extract_section(packages, folder, section);
+  const ExtractSummary summary = extract({selection_value(arguments), folder, section}, report);
   Outcome outcome{.lines = {format("wrote {}, {} to {}", counted(summary.files, "file"),
                                    human_size(summary.bytes), join(summary.folders, ", "))},
                   .json = Json::object({{"outputs", Json::array_of(summary.folders)},
                                         {"files", summary.files},
                                         {"bytes", summary.bytes},
                                         {"removed", summary.removed}})};
+  add_changes(summary.changed, outcome);
   if (summary.removed > 0) {
     outcome.lines.push_back(
         format("removed {} of the earlier copy", counted(summary.removed, "file")));
@@ -39,7 +39,7 @@ Command extract_command() {
           .operands = "SRC -o DIR",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {kOutputFlag, kSectionFlag, kKernelFolderFlag},
+          .flags = {kOutputFlag, kSectionFlag, kKernelFolderFlag, kSocsFlag, kExcludeFlag},
           .examples = {"opkg extract custom_opp.run -o vendors",
                        "opkg extract kernel_meta -o sim --section .text"},
           .run = run};

@@ -44,17 +44,16 @@ Outcome run(const Arguments& arguments, Report& report) {
       output == real_path(options.folder) ||
       output == real_path(format("{}/../config/{}", options.folder, options.soc));
 
-  const IndexSummary summary = index_socs({options}, report);
+  const IndexSummary summary = index_soc(options, report);
   Outcome outcome{.lines = {format("{}: {}, {} in {}; {} changed", options.soc,
                                    counted(summary.kernels, "kernel"),
                                    counted(summary.outputs.size(), "index file"),
                                    options.output_folder, counted(summary.changed.size(), "file"))},
                   .json = Json::object({{"soc", options.soc},
                                         {"kernels", summary.kernels},
-                                        {"outputs", Json::array_of(summary.outputs)},
-                                        {"changed", Json::array_of(summary.changed)}})};
-  if (!arguments.has(kVerboseFlag)) return outcome;
-  for (const std::string& path : summary.changed) outcome.lines.push_back(change_line(path));
+                                        {"outputs", Json::array_of(summary.outputs)}})};
+  add_changes(summary.changed, outcome);
+  if (arguments.has(kVerboseFlag)) append(outcome.lines, outcome.changes);
   return outcome;
 }
 

@@ -36,7 +36,7 @@ Strings text_of(const PackageListing& listing, bool with_files) {
         format("{} ({})", package.entries.size(), human_size(total_size(package.entries)))}},
       "");
   lines.emplace_back();
-  std::ranges::move(matrix_lines(listing.inventory), std::back_inserter(lines));
+  append(lines, matrix_lines(listing.inventory));
   if (!with_files) return lines;
   lines.emplace_back();
   for (const Entry& entry : package.entries) {

@@ -71,6 +71,7 @@ Outcome run(const Arguments& arguments, Report& report) {
   for (const Sidecar& sidecar : write_sidecars(options_of(arguments), report)) {
     outcome.lines.push_back(format("{} {}: {} kernel {}", sidecar.changed ? "wrote" : "up to date:",
                                    sidecar.path, target_name(sidecar.target), sidecar.kernel_name));
+    if (sidecar.changed) outcome.changes.push_back("updated " + sidecar.path);
     list.push(Json::object({{"kernel", sidecar.kernel},
                             {"path", sidecar.path},
                             {"target", target_name(sidecar.target)},

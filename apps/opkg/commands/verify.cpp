@@ -62,7 +62,7 @@ Outcome run(const Arguments& arguments, Report& report) {
       .json = Json::object({{"errors", errors}, {"warnings", warnings}, {"allowed", accepted}}),
       .failed = errors > 0 || (arguments.has(kStrictFlag) && warnings > 0)};
   Json& packages = outcome.json.set("packages", Json::array());
-  for (const JobSummary& summary : summaries) {
+  for (const PackageSummary& summary : summaries) {
     packages.push(contents_json(summary));
     outcome.lines.push_back(contents_line(summary));
   }

@@ -6,8 +6,8 @@
 
 namespace opkg {
 
-// What a job that writes a package has to tell.
-struct JobSummary {
+// What a package holds, in a few figures.
+struct PackageSummary {
   std::string vendor;
   Traits traits;
   std::optional<Platform> platform;
@@ -17,12 +17,8 @@ struct JobSummary {
   uint64_t files = 0;
   uint64_t bytes = 0;
   std::map<std::string, Strings> skipped;
-
-  Strings outputs;
-  Strings changed;             // written or removed by this run
-  std::string rebuild_reason;  // empty if everything was up to date
 };
 
-JobSummary summarize(const Package& package, std::optional<Platform> platform);
+PackageSummary summarize(const Package& package, std::optional<Platform> platform);
 
 }  // namespace opkg

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+
+#include "output/folder_lock.h"
+
+namespace opkg {
+
+// Endings of the names that a swap adds beside a temporary one, where it takes several steps.
+inline constexpr std::string_view kBackupEnding = "-copy";  // a second copy of a replaced file
+inline constexpr std::string_view kAsideEnding = "-old";    // a folder moved out of the way
+inline constexpr std::string_view kNoteEnding = "-from";    // says where that folder belongs
+
+// Names one run's temporary files, and clears up after runs that were killed.
+//
+// Another run may be at work in the same folder, so each name says who made it: the process, the
+// boot that it ran in, and a folder whose lock it held. A leftover goes only if that shows its run
+// to be over. One that is the last copy of something is put back instead.
+class Temporaries {
+ public:
+  explicit Temporaries(const FolderLock& lock);
+
+  // From any thread.
+  std::string new_path(const std::string& folder);
+  void clear_leftovers(const std::string& folder) const;
+
+ private:
+  struct Owner {
+    uint64_t process = 0;
+    uint64_t process_space = 0;  // its pid namespace; 0 if unknown
+    uint64_t boot = 0;           // 0 if unknown
+    uint64_t run = 0;
+    uint64_t lock = 0;  // the locked folder's inode; 0 for none
+  };
+
+  bool has_ended(std::string_view name, const std::string& folder) const;
+
+  const FolderLock& lock_;
+  Owner self_;
+  std::atomic<uint64_t> next_number_{0};
+};
+
+// Differs after each reboot. Empty if the system does not say.
+std::string boot_id();
+
+}  // namespace opkg

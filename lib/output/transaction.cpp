@@ -1,0 +1,252 @@
+#include "output/transaction.h"
+
+#include <fcntl.h>
+
+#include <ranges>
+#include <set>
+
+#include "base/disk.h"
+#include "base/disk_call.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/progress.h"
+
+namespace opkg {
+namespace {
+
+using Action = Change::Action;
+using Status = std::optional<struct stat>;
+
+// Of a link's target. Nothing if it dangles.
+Status followed(const std::string& path, const Status& own) {
+  return own && S_ISLNK(own->st_mode) ? find_status(path) : own;
+}
+
+// The status of the file or link that an output will replace. Refuses to replace anything else.
+Status look_at(const std::string& path) {
+  const Status own = find_own_status(path);
+  if (const Status file = followed(path, own); file && !S_ISREG(file->st_mode)) {
+    throw Error(path, format("cannot write it: it is {}",
+                             S_ISDIR(file->st_mode) ? "a folder" : "not a regular file"));
+  }
+  return own;
+}
+
+struct stat look_again(const std::string& path, const FileStamp& as_read) {
+  const Status own = find_own_status(path);
+  const Status file = followed(path, own);
+  if (!own || !file || stamp_of(*file) != as_read) throw_changed(path);
+  return *own;
+}
+
+bool has_content_of(const std::string& path, const File& fresh) {
+  const Status old = find_status(path);
+  const struct stat status = fresh.status();
+  if (!old || status.st_size != old->st_size || ((status.st_mode & ~old->st_mode) & S_IXUSR) != 0 ||
+      is_forbidden(path)) {
+    return false;
+  }
+  constexpr size_t kBlock = size_t{128} << 10;
+  const File existing = File::open(path);
+  for (off_t offset = 0; offset < status.st_size; offset += kBlock) {
+    if (existing.read_at(offset, kBlock) != fresh.read_at(offset, kBlock)) return false;
+  }
+  return true;
+}
+
+std::string made_folder(const Change& change) {
+  if (disk_call("mkdir", mkdir, change.temporary().c_str(), 0777) != 0)
+    throw_system_error(change.path(), "write it");
+  return change.temporary();
+}
+
+ChangedPath changed_path(const Change& change) {
+  return {change.path(), change.action() == Action::remove};
+}
+
+}  // namespace
+
+std::string change_line(const ChangedPath& change) {
+  return (change.was_removed ? "removed " : "updated ") + change.path;
+}
+
+Transaction::Transaction(const Strings& folders, Flush flush)
+    : lock_(folders), temporaries_(lock_), flush_(flush) {
+  for (const std::string& folder : std::set(folders.begin(), folders.end()))
+    temporaries_.clear_leftovers(folder);
+}
+
+Transaction::~Transaction() { discard(); }
+
+void Transaction::claim(const std::string& path) {
+  std::unique_lock lock(mutex_);
+  auto known = claims_by_spelling_.find(folder_of(path));
+  if (known == claims_by_spelling_.end()) {
+    lock.unlock();
+    const FileId folder = File::open_folder(folder_of(path)).stamp().id;
+    temporaries_.clear_leftovers(folder_of(path));
+    lock.lock();
+    known = claims_by_spelling_.try_emplace(folder_of(path), &claims_[folder]).first;
+  }
+  const auto [first, is_new] =
+      known->second->try_emplace(std::string(name_of(path)), &known->first);
+  if (is_new) return;
+  // In a fixed order, whichever thread came first.
+  const std::set<std::string> names = {join_path(*first->second, name_of(path)),
+                                       join_path(known->first, name_of(path))};
+  if (names.size() == 1) throw Error(path, "opkg would write it twice");
+  throw Error(*names.rbegin(),
+              format("it is the same file as {}, and opkg would write it twice", *names.begin()),
+              "put a copy in place of the link that joins them");
+}
+
+Change& Transaction::plan(Action action, bool is_folder, const std::string& path,
+                          const std::string& home, const Change::Seen& seen) {
+  Change change(action, is_folder, path, temporaries_.new_path(home), seen);
+  const std::scoped_lock lock(mutex_);
+  return changes_.emplace_back(std::move(change));
+}
+
+void Transaction::finish_writing(Change& change, File& file) const {
+  if (flush_ == Flush::yes) file.sync();
+  change.note_written(file.stamp());
+  file.close();
+}
+
+Transaction::NewContent Transaction::plan_text(const std::string& path, const Status& old,
+                                               Bytes content) {
+  Change& change = plan(old ? Action::replace : Action::create, false, path, folder_of(path),
+                        {old ? stamp_of(*old) : FileStamp()});
+  File file = File::create(change.temporary(), path, false);
+  // Rewriting a user's file must not change who may read and write it.
+  if (const Status model = followed(path, old)) file.take_access_of(*model);
+  file.write_at(0, content);
+  finish_writing(change, file);
+  return content_at(change.temporary());
+}
+
+Transaction::NewContent Transaction::create(const std::string& path, Bytes content) {
+  claim(path);
+  return plan_text(path, std::nullopt, content);
+}
+
+Transaction::NewContent Transaction::replace(const std::string& path, const FileStamp& as_read,
+                                             Bytes content) {
+  claim(path);
+  return plan_text(path, look_again(path, as_read), content);
+}
+
+void Transaction::remove(const std::string& path, const FileStamp& as_read) {
+  claim(path);
+  plan(Action::remove, false, path, folder_of(path), {stamp_of(look_again(path, as_read))});
+}
+
+void Transaction::keep(const std::string& path) { claim(path); }
+
+Transaction::NewContent Transaction::write(const std::string& path, Bytes content) {
+  claim(path);
+  const Status old = look_at(path);
+  const Status file = followed(path, old);
+  const bool is_current = file && static_cast<size_t>(file->st_size) == content.size() &&
+                          !is_forbidden(path) && read_file(path) == content;
+  return is_current ? nullptr : plan_text(path, old, content);
+}
+
+const File& Transaction::open(const std::string& path, bool executable) {
+  claim(path);
+  const Status old = look_at(path);
+  Change& change = plan(old ? Action::replace : Action::create, false, path, folder_of(path),
+                        {old ? stamp_of(*old) : FileStamp()});
+  OpenFile opened{&change, File::create(change.temporary(), path, executable)};
+  const std::scoped_lock lock(mutex_);
+  return open_files_.emplace_back(std::move(opened)).file;
+}
+
+std::string Transaction::create_tree(const std::string& path, const std::string& home) {
+  claim(path);
+  return made_folder(plan(Action::create, true, path, home, {}));
+}
+
+std::string Transaction::replace_tree(const std::string& path, const std::string& home,
+                                      std::span<const Entry> as_listed) {
+  claim(path);
+  return made_folder(
+      plan(Action::replace, true, path, home, {.listing = fingerprint_of(as_listed)}));
+}
+
+std::vector<Change*> Transaction::finish_planning() {
+  std::set<const Change*> needless;
+  for (auto& [change, file] : open_files_) {
+    if (change->action() == Action::replace && has_content_of(change->path(), file)) {
+      needless.insert(change);
+    } else {
+      finish_writing(*change, file);
+    }
+  }
+  std::vector<Change*> steps;
+  for (Change& change : changes_) {
+    if (!needless.contains(&change)) steps.push_back(&change);
+  }
+  return steps;
+}
+
+std::vector<ChangedPath> Transaction::commit(const std::string& target) {
+  progress.begin("finishing", 0);
+  std::vector<Change*> steps = finish_planning();
+  const auto last = std::ranges::stable_partition(
+      steps, [&](const Change* step) { return step->path() != target; });
+  parallel_for(steps.size(), [&](size_t, size_t index) { steps[index]->require_as_seen(); });
+  try {
+    parallel_for(steps.size() - last.size(), [&](size_t, size_t index) { steps[index]->place(); });
+    for (Change* const step : last) step->place();
+  } catch (const std::exception& failure) {
+    roll_back(failure.what());
+    throw;
+  }
+  is_committed_ = true;
+  lock_.keep_created();
+
+  std::vector<ChangedPath> changed;
+  changed.reserve(steps.size());
+  for (const Change* step : steps) changed.push_back(changed_path(*step));
+  std::ranges::sort(changed, {}, &ChangedPath::path);
+  parallel_for(changes_.size(), [&](size_t, size_t index) { changes_[index].discard(); });
+  // The renames moved the times of folders that may be inputs, and the target must be newer.
+  if (!last.empty()) disk_call("utimensat", utimensat, AT_FDCWD, target.c_str(), nullptr, 0);
+
+  open_files_.clear();
+  changes_.clear();
+  claims_by_spelling_.clear();
+  claims_.clear();
+  is_committed_ = false;
+  return changed;
+}
+
+void Transaction::roll_back(const std::string& cause) {
+  Strings stuck;
+  for (Change& change : std::views::reverse(changes_)) {
+    try {
+      if (change.has_effect()) change.undo();
+    } catch (const Error& error) {
+      const std::string earlier =
+          change.displaced().empty()
+              ? ""
+              : format("; until opkg runs here again, what it held is in {}", change.displaced());
+      stuck.push_back(
+          format("{} ({}{})", change_line(changed_path(change)), error.cause(), earlier));
+    }
+  }
+  if (stuck.empty()) return;
+  std::ranges::sort(stuck);
+  throw Error("", format("{}; and these changes could not be undone: {}", cause, join(stuck, ", ")),
+              "cure the cause, then run the same command again");
+}
+
+void Transaction::discard() noexcept {
+  for (const Change& change : changes_) {
+    if (is_committed_ || !change.has_effect()) change.discard();
+  }
+}
+
+}  // namespace opkg

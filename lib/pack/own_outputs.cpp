@@ -1,0 +1,86 @@
+#include "pack/own_outputs.h"
+
+#include <climits>
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "codegen/depfile.h"
+
+namespace opkg {
+namespace {
+
+// Folders are prerequisites so that an added or removed file is noticed. Those that the build
+// itself writes to are left out, since Make would never see the rule as done.
+Strings watched_folders(const Package& package, const Strings& output_folders) {
+  const auto leads_to_outputs = [&](const std::string& folder) {
+    return std::ranges::any_of(output_folders, [&](const std::string& output) {
+      // The name comes first, because resolving a path asks the disk.
+      return contains(output, name_of(folder)) && is_within(output, real_path(folder));
+    });
+  };
+  const auto holds_inputs = [&](const std::string& folder) {
+    return std::ranges::any_of(package.entries,
+                               [&](const Entry& entry) { return is_within(entry.origin, folder); });
+  };
+  const std::string source = real_path(package.source);
+  const bool builds_in_source = source == real_path(".") || has(output_folders, source);
+  Strings folders = package.watched;
+  std::erase_if(folders, [&](const std::string& folder) {
+    return folder == package.source ? builds_in_source
+                                    : leads_to_outputs(folder) && !holds_inputs(folder);
+  });
+  return folders;
+}
+
+}  // namespace
+
+void refuse_overwriting_input(const std::string& output, const Package& package) {
+  const auto stamp = find_stamp(output);
+  if (!stamp) return;
+  const bool is_entry = std::ranges::any_of(package.entries, [&](const Entry& entry) {
+    return entry.is_on_disk() && entry.stamp.id == stamp->id;
+  });
+  if (is_entry || has(ids_of(package.consulted), stamp->id)) {
+    throw Error(output, "it is an input, and the output would replace it",
+                "write to another place");
+  }
+}
+
+Depfile::Depfile(std::string path, std::string target)
+    : path_(std::move(path)), target_(std::move(target)) {}
+
+Strings Depfile::folders() const { return path_.empty() ? Strings() : Strings{folder_of(path_)}; }
+
+Strings Depfile::earlier_output() const {
+  if (path_.empty() || !is_file(path_)) return {};
+  const std::string head = File::open(path_).read_at(0, PATH_MAX);
+  const std::string_view first_line = std::string_view(head).substr(0, head.find('\n'));
+  // The target's folder may have been spelled in another way.
+  const bool is_ours = first_line.ends_with(format("{}: \\", name_of(target_)));
+  return is_ours ? Strings{path_} : Strings();
+}
+
+void Depfile::write(const Package& package, const Strings& outputs,
+                    Transaction& transaction) const {
+  if (path_.empty()) return;
+  refuse_overwriting_input(path_, package);
+  for (const std::string& output : outputs) {
+    if (name_of(output) == name_of(path_) && real_path(output) == real_path(path_)) {
+      throw UsageError(path_, "--depfile names one of the outputs");
+    }
+  }
+  Strings dependencies =
+      watched_folders(package, {real_path(folder_of(path_)), real_path(folder_of(target_))});
+  append(dependencies, package.consulted);
+  for (const Entry& entry : package.entries) {
+    if (entry.is_on_disk()) dependencies.push_back(entry.origin);
+  }
+  const std::string here = absolute_path(".");
+  for (std::string& dependency : dependencies) {
+    if (!dependency.starts_with('/')) dependency = join_path(here, dependency);
+  }
+  transaction.write(path_, render_depfile(target_, std::move(dependencies)));
+}
+
+}  // namespace opkg

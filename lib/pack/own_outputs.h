@@ -1,0 +1,29 @@
+#pragma once
+
+#include "output/transaction.h"
+#include "package/package.h"
+
+// A job's outputs often lie inside its input. They must neither be read back, nor replace an input.
+namespace opkg {
+
+void refuse_overwriting_input(const std::string& output, const Package& package);
+
+// The file that --depfile names; with an empty path, it does nothing.
+class Depfile {
+ public:
+  // `target` is the output that the rule makes.
+  Depfile(std::string path, std::string target);
+
+  // The folder to lock, or none.
+  Strings folders() const;
+  // The file, if it is an earlier run's depfile and so no input.
+  Strings earlier_output() const;
+
+  void write(const Package& package, const Strings& outputs, Transaction& transaction) const;
+
+ private:
+  std::string path_;
+  std::string target_;
+};
+
+}  // namespace opkg

@@ -1,0 +1,135 @@
+#include "pack/vendor_copy.h"
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "cann/contents.h"
+#include "cann/inventory.h"
+#include "cann/layout.h"
+#include "output/tree_writer.h"
+
+namespace opkg {
+namespace {
+
+// What only compilers and CANN's generators write.
+bool has_packagers_shape(std::string_view path) {
+  const Location location = locate(path);
+  if (location.role == Role::kernel_source || location.role == Role::api_header) return false;
+  if (location.role != Role::other) return true;
+  const std::string suffix = suffix_of(path);
+  return (is_within(path, "op_impl") && is_one_of(suffix, {".o", ".so"})) ||
+         (!location.soc.empty() && suffix == ".json") ||
+         (is_within(path, "framework") && name_of(path) == "npu_supported_ops.json") ||
+         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h",
+                          "op_impl/cpu/config/cust_aicpu_kernel.json"});
+}
+
+// CANN's script copies these along from the build tree, and file managers leave the rest.
+bool is_machine_litter(std::string_view path) {
+  const std::string_view name = name_of(path);
+  const bool is_in_copied_folder =
+      is_within(path, kTbeFolder) || matches_glob("framework/[cot]*/*", path);
+  return name == ".DS_Store" || name.starts_with("._") || suffix_of(name) == ".pyc" ||
+         (is_in_copied_folder && !contains(path, "_plugin/") &&
+          is_one_of(name, {"Makefile", "cmake_install.cmake"}));
+}
+
+bool is_generated_source(std::string_view path) {
+  const Role role = locate(path).role;
+  return role == Role::api_header ||
+         (role == Role::kernel_source && is_one_of(suffix_of(path), {".py", ".cpp", ".h"}));
+}
+
+class EarlierCopy {
+ public:
+  EarlierCopy(const std::string& folder, const Entries& files, CopyKind kind)
+      : folder_(folder), files_(files), kind_(kind) {}
+
+  bool packager_made(const Entry& file) {
+    if (is_machine_litter(file.path)) return true;
+    if (kind_ == CopyKind::staged && !reason_not_embedded({.path = file.path}).empty())
+      return false;
+    // A link holds nothing, and what it leads to in here is judged for itself.
+    if (!file.problem.empty())
+      return is_link(file.origin) && is_within(real_path(file.origin), real_path(folder_));
+    if (has_packagers_shape(file.path)) return true;
+    const std::optional<bool> is_marked = was_written_by_opkg(file);
+    if (is_marked == true) return true;
+    // Where marks cannot be kept, a dropped helper of a kernel's source must not stop every build.
+    return is_generated_source(file.path) && (!is_marked || is_named_after_op(file.path));
+  }
+
+ private:
+  bool is_named_after_op(std::string_view path) {
+    if (!inventory_) {
+      package_.entries = files_;
+      inventory_ = Inventory::with_declared_ops(package_);
+    }
+    std::string_view stem = stem_of(path);
+    if (stem.starts_with("aclnn_")) stem.remove_prefix(stem.find('_') + 1);
+    return stem == "__init__" || inventory_->find(stem) != nullptr;
+  }
+
+  const std::string& folder_;
+  const Entries& files_;
+  CopyKind kind_;
+  Package package_;
+  std::optional<Inventory> inventory_;
+};
+
+// The first of the package's own sources that lies in the folder, or empty.
+std::string input_among(const Entries& present, const std::string& folder, const Package& package) {
+  const std::string real_folder = real_path(folder);
+  const auto is_inside = [&](const std::string& path) {
+    return is_within(real_path(path), real_folder);
+  };
+  if (is_inside(package.source)) return package.source;
+  if (const auto read = std::ranges::find_if(package.consulted, is_inside);
+      read != package.consulted.end())
+    return *read;
+
+  std::vector<FileId> ids;
+  ids.reserve(present.size());
+  for (const Entry& file : present) ids.push_back(file.stamp.id);
+  std::ranges::sort(ids);
+  for (const Entry& entry : package.entries) {
+    if (entry.is_on_disk() && std::ranges::binary_search(ids, entry.stamp.id) &&
+        is_inside(entry.origin))
+      return entry.origin;
+  }
+  return {};
+}
+
+}  // namespace
+
+Scan list_replaceable(const std::string& folder, const Package& package, CopyKind kind,
+                      std::string_view fix) {
+  if (is_link(folder) || !is_folder(folder))
+    throw Error(folder, "it exists, and is not a folder", fix);
+  Scan present = scan_folder(folder, {.as_input = false});
+  if (const std::string input = input_among(present.files, folder, package); !input.empty()) {
+    throw Error(folder, format("cannot replace it: it holds the input {}", input), fix);
+  }
+
+  constexpr size_t kMostNamed = 5;
+  EarlierCopy copy(folder, present.files, kind);
+  Strings users_files;
+  auto next = package.entries.begin();
+  for (const Entry& file : present.files) {
+    // Without a stamp it could not be looked at, and may be a whole folder.
+    if (file.stamp.id == FileId()) throw Error(file.origin, file.problem);
+    while (next != package.entries.end() && next->path < file.path) ++next;
+    if ((next != package.entries.end() && next->path == file.path) || copy.packager_made(file))
+      continue;
+    users_files.push_back(file.path);
+  }
+  if (users_files.empty()) return present;
+  throw Error(folder,
+              format("cannot replace it: it holds {}, which no packager seems to have made",
+                     some_of(users_files, kMostNamed)),
+              format("move that away, or {}", fix));
+}
+
+bool needs_mark(std::string_view path) { return !has_packagers_shape(path); }
+
+}  // namespace opkg
