@@ -21,6 +21,27 @@ llvm::ArrayRef<Record> records(Bytes bytes) {
 
 bool is_runpath_tag(uint64_t tag) { return tag == elf::DT_RUNPATH || tag == elf::DT_RPATH; }
 
+bool is_beside_library(std::string_view place) {
+  return place.starts_with("$ORIGIN") || place.starts_with("${ORIGIN}");
+}
+
+// Rewrites a RUNPATH in place to its places beside the library. Returns where in the old text the
+// new one starts, or nothing if no place is left.
+std::optional<size_t> keep_own_places(std::span<char> text) {
+  const std::string_view runpath(text.data(), text.size());
+  std::vector<std::string_view> places = split(runpath, ":");
+  std::erase_if(places, [](std::string_view place) { return !is_beside_library(place); });
+  const std::string kept = join(places, ":");
+  // A linker may share the string's tail with a symbol's name. No name holds a ':', so all up to
+  // the last one may be overwritten.
+  const size_t free = runpath.rfind(':') + 1;
+  const bool keeps_tail = is_beside_library(runpath.substr(free));
+  const size_t start = keeps_tail ? text.size() - kept.size() : 0;
+  if (runpath.ends_with(':') || !kept.empty()) std::memset(text.data(), 0, free);
+  kept.copy(text.data() + start, kept.size());
+  return kept.empty() ? std::nullopt : std::optional(start);
+}
+
 }  // namespace
 
 SharedObject::SharedObject(Bytes file) {
@@ -110,9 +131,7 @@ std::string_view SharedObject::foreign_runpath() const {
   for (const DynamicEntry& entry : dynamic_) {
     if (!is_runpath_tag(entry.tag)) continue;
     const std::string_view runpath = string_at(dynamic_value(elf::DT_STRTAB) + entry.value);
-    const auto beside_library = std::ranges::count_if(split(runpath, ":"), [](auto place) {
-      return place.starts_with("$ORIGIN") || place.starts_with("${ORIGIN}");
-    });
+    const auto beside_library = std::ranges::count_if(split(runpath, ":"), is_beside_library);
     // An empty place counts too: it means the current folder.
     if (beside_library != std::ranges::count(runpath, ':') + 1) return runpath;
   }
@@ -126,10 +145,15 @@ void SharedObject::clear_runpath(std::span<char> file) {
     if (runpath.empty()) return;
     const auto writable = [&](Bytes part) { return file.data() + (part.data() - file.data()); };
 
-    // A linker may share a string's tail with a symbol's name, but no name ends in ':'.
-    if (runpath.ends_with(':')) std::memset(writable(runpath), 0, runpath.size());
+    const uint64_t old_text =
+        runpath.data() - library.string_at(library.dynamic_value(elf::DT_STRTAB)).data();
+    const std::optional<size_t> start = keep_own_places({writable(runpath), runpath.size()});
     const size_t count = library.dynamic_.size();
-    std::erase_if(library.dynamic_, [](const auto& entry) { return is_runpath_tag(entry.tag); });
+    for (DynamicEntry& entry : library.dynamic_) {
+      if (start && is_runpath_tag(entry.tag) && entry.value == old_text) entry.value += *start;
+    }
+    std::erase_if(library.dynamic_,
+                  [&](const auto& entry) { return !start && is_runpath_tag(entry.tag); });
     library.dynamic_.resize(count);
     std::memcpy(writable(library.dynamic_bytes_), library.dynamic_.data(),
                 count * sizeof(DynamicEntry));

@@ -34,7 +34,8 @@ class SharedObject {
   // RUNPATH or RPATH, if it names anything but places relative to the library itself.
   std::string_view foreign_runpath() const;
 
-  // Removes a foreign RUNPATH in place, as `cmake --install` does. Leaves other files alone.
+  // Drops from the RUNPATH, in place, all that is not relative to the library itself, as
+  // `cmake --install` does. Leaves other files alone.
   static void clear_runpath(std::span<char> file);
 
  private:
