@@ -52,7 +52,10 @@ void Package::flatten_broken_links() {
   for (Entry& entry : entries) {
     if (entry.link_target.empty()) continue;
     const Entry* const target = find_entry(entries, link_destination(entry));
-    if (target == nullptr || target->size != entry.size) entry.link_target.clear();
+    // Behind a linked folder, the same text can lead to another file.
+    const bool is_same_file = target != nullptr && target->stamp.id == entry.stamp.id &&
+                              target->offset == entry.offset && target->size == entry.size;
+    if (!is_same_file) entry.link_target.clear();
   }
 }
 

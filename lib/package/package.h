@@ -60,7 +60,7 @@ struct Package {
   // Sorts the entries and joins equal ones. Refuses two that want one path.
   void settle();
 
-  // Turns into plain files the links whose target is not in the package.
+  // Turns into plain files the links that would not lead to the same file in the package.
   void flatten_broken_links();
 };
 

@@ -20,4 +20,15 @@ TEST_CASE_METHOD(WithTree, "runpath: what is relative to the library stays") {
              Contains("[" + shipped + "]") && Contains(" lib64\n"));
 }
 
+TEST_CASE_METHOD(WithTree, "links: one inside a linked folder gives the bytes that it reads") {
+  const std::string impl = kTbe + "/customize_impl";
+  ok("opkg extract tree -o .");
+  write("outside/cfg.h", "RIGHT");
+  write("customize/" + impl + "/cfg.h", "WRONG");
+  ok("mkdir outside/inc; ln -s ../cfg.h outside/inc/use.h; ln -s $PWD/outside/inc customize/" +
+     impl);
+  ok("opkg bundle customize -o x.run");
+  CHECK(extracted(*this, "x.run").at(impl + "/inc/use.h") == "RIGHT");
+}
+
 }  // namespace test
