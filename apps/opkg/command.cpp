@@ -3,8 +3,8 @@
 namespace opkg {
 
 std::vector<Flag> shared_flags() {
-  return {kJsonFlag,       kQuietFlag,   kVerboseFlag,      kJobsFlag,
-          kMaxEntriesFlag, kMaxSizeFlag, kMaxJsonDepthFlag, kHelpFlag};
+  return {kJsonFlag,    kQuietFlag,        kVerboseFlag,       kJobsFlag, kMaxEntriesFlag,
+          kMaxSizeFlag, kMaxJsonDepthFlag, kMaxJsonValuesFlag, kHelpFlag};
 }
 
 std::vector<Command> all_commands() {

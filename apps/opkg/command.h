@@ -33,6 +33,8 @@ inline constexpr Flag kMaxSizeFlag{"max-size", '\0', "SIZE",
                                    "Accept an archive that unpacks to SIZE, such as 40G"};
 inline constexpr Flag kMaxJsonDepthFlag{"max-json-depth", '\0', "N",
                                         "Accept JSON nested N deep (default: 256)"};
+inline constexpr Flag kMaxJsonValuesFlag{"max-json-values", '\0', "N",
+                                         "Accept a JSON file of N values (default: 2000000)"};
 inline constexpr Flag kHelpFlag{"help", 'h', "", "Show this help", true};
 
 // A parsed command line. It is asked by Flag, so that a mistyped name does not compile.

@@ -95,6 +95,7 @@ void apply_process_settings(const Arguments& arguments) {
   set_worker_count(number(kJobsFlag, 4096, 0));
   limits.entries = number(kMaxEntriesFlag, UINT32_MAX, limits.entries);
   limits.json_depth = number(kMaxJsonDepthFlag, Limits::kDeepestJson, limits.json_depth);
+  limits.json_values = number(kMaxJsonValuesFlag, UINT32_MAX, limits.json_values);
   if (arguments.has(kMaxSizeFlag))
     limits.unpacked_bytes = size_value(arguments.value(kMaxSizeFlag));
 }

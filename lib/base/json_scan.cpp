@@ -20,7 +20,13 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool Null() { return emit(JsonKind::null, {}); }
   bool Bool(bool value) { return emit(JsonKind::boolean, value ? "true" : "false"); }
   bool RawNumber(const char* text, unsigned size, bool) {
-    return emit(JsonKind::number, {text, size});
+    const std::string_view number(text, size);
+    // RapidJSON also takes the likes of Inf and NInf, which nothing else reads.
+    if (number.find_first_of("IN") != std::string_view::npos &&
+        !is_one_of(number, {"NaN", "Infinity", "-Infinity"})) {
+      return stop(format("{} is not a number", number));
+    }
+    return emit(JsonKind::number, number);
   }
   bool String(const char* text, unsigned size, bool) {
     return emit(JsonKind::string, {text, size});
@@ -35,14 +41,29 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool EndArray(unsigned) { return leave(); }
   // NOLINTEND(readability-identifier-naming)
 
+  // Why it stopped the parser, or empty.
+  const std::string& objection() const { return objection_; }
+
  private:
+  bool stop(std::string cause) {
+    objection_ = std::move(cause);
+    return false;
+  }
   bool emit(JsonKind kind, std::string_view text) {
+    // A value of two bytes can cost its reader a hundred.
+    if (++values_ > limits.json_values) {
+      return stop(format("it holds more than the limit of {} values (see --max-json-values)",
+                         limits.json_values));
+    }
     visit_({{keys_.data(), depth_}, kind, text});
     return true;
   }
   bool enter(JsonKind kind) {
-    if (depth_ >= limits.json_depth) return false;
-    emit(kind, {});
+    if (depth_ >= limits.json_depth) {
+      return stop(
+          format("it nests deeper than the limit of {} (see --max-json-depth)", limits.json_depth));
+    }
+    if (!emit(kind, {})) return false;
     if (depth_ == keys_.size()) keys_.emplace_back();
     keys_[depth_++].clear();
     return true;
@@ -55,6 +76,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   const std::function<void(const JsonEvent&)>& visit_;
   Strings keys_;  // never shrinks, so that its strings keep their memory
   size_t depth_ = 0;
+  uint64_t values_ = 0;
+  std::string objection_;
 };
 
 bool is_ascii(Bytes text) {
@@ -68,9 +91,6 @@ bool is_ascii(Bytes text) {
 }
 
 std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
-  if (code == rapidjson::kParseErrorTermination) {
-    return format("it nests deeper than the limit of {} (see --max-json-depth)", limits.json_depth);
-  }
   if (at_end) return "it is cut short";
   if (code == rapidjson::kParseErrorNone) return "a NUL byte follows the value";
   if (code == rapidjson::kParseErrorStringInvalidEncoding) return "the text is not UTF-8";
@@ -79,7 +99,8 @@ std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
   return cause;
 }
 
-[[noreturn]] void fail(Bytes text, size_t offset, rapidjson::ParseErrorCode code) {
+[[noreturn]] void fail(Bytes text, size_t offset, rapidjson::ParseErrorCode code,
+                       const std::string& objection) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
       has(text.substr(0, 2), '\0')) {
     throw FormatError("not valid JSON: it is UTF-16 or binary data, and must be saved as UTF-8");
@@ -91,7 +112,7 @@ std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
   const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
   throw FormatError(format("not valid JSON at line {}, column {}: {}",
                            std::ranges::count(before, '\n') + 1, column,
-                           cause_of(code, offset >= text.size())));
+                           objection.empty() ? cause_of(code, offset >= text.size()) : objection));
 }
 
 }  // namespace
@@ -112,9 +133,9 @@ void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
     // RapidJSON points at the start of a string that never ends.
     const bool ran_out = result.Code() == rapidjson::kParseErrorStringMissQuotationMark &&
                          text.find('\0') == Bytes::npos;
-    fail(text, ran_out ? text.size() : result.Offset(), result.Code());
+    fail(text, ran_out ? text.size() : result.Offset(), result.Code(), handler.objection());
   }
-  if (stream.Tell() != text.size()) fail(text, stream.Tell(), result.Code());
+  if (stream.Tell() != text.size()) fail(text, stream.Tell(), result.Code(), handler.objection());
 }
 
 }  // namespace opkg

@@ -13,6 +13,8 @@ struct Limits {
 
   uint64_t entries = 1'000'000;
   uint64_t json_depth = 256;
+  // In one file. The summary of 200,000 kernels has about as many.
+  uint64_t json_values = 2'000'000;
   std::optional<uint64_t> unpacked_bytes;
 
   void check_entries(std::string_view path, uint64_t count) const;

@@ -28,6 +28,17 @@ void take_key(const JsonEvent& event, size_t depth, KernelList::Item& item) {
   }
 }
 
+// Entries that name no file earn one finding between them, so one of them is enough to keep.
+void add_item(KernelList& list, KernelList::Item item) {
+  const auto is_blank = [](const KernelList::Item& last) {
+    return last.json.empty() && last.object.empty();
+  };
+  const size_t count = list.items.size();
+  if (count >= 2 && is_blank(list.items[count - 1]) && is_blank(list.items[count - 2]))
+    list.items.pop_back();
+  list.items.push_back(std::move(item));
+}
+
 }  // namespace
 
 KernelJson read_kernel_json(Bytes json) {
@@ -57,7 +68,7 @@ KernelList read_op_config(Bytes json) {
   KernelList config;
   scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.size() < 2 || event.keys[0] != "binList") return;
-    if (event.keys.size() == 2) config.items.emplace_back();
+    if (event.keys.size() == 2) add_item(config, {});
     if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"})) {
       config.items.back().json = event.text;
     }
@@ -70,7 +81,7 @@ KernelList read_summary(Bytes json) {
   KernelList summary;
   scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.size() < 3 || event.keys[1] != "binaryList") return;
-    if (event.keys.size() == 3) summary.items.push_back({.op_type = event.keys[0]});
+    if (event.keys.size() == 3) add_item(summary, {.op_type = event.keys[0]});
     if (event.is_string_at({"*", "*", "*", "binPath"})) summary.items.back().object = event.text;
     if (event.is_string_at({"*", "*", "*", "jsonPath"})) summary.items.back().json = event.text;
     take_key(event, 3, summary.items.back());

@@ -31,4 +31,21 @@ TEST_CASE_METHOD(WithTree, "links: one inside a linked folder gives the bytes th
   CHECK(extracted(*this, "x.run").at(impl + "/inc/use.h") == "RIGHT");
 }
 
+TEST_CASE_METHOD(WithTree, "json: only Python's spellings of NaN and Infinity are numbers") {
+  for (const char* word : {"NInf", "Inf", "-Inf", "-NaN", "NaN.5"}) {
+    tree.source("odd.json", format("[{}]", word));
+    refuses("opkg verify tree", {"odd.json", "not valid JSON"});
+  }
+}
+
+TEST_CASE_METHOD(WithTree,
+                 "json: millions of tiny values are refused by a limit that can be raised") {
+  std::string zeros;
+  for (int count = 0; count < 2'100'000; ++count) zeros += "0,";
+  write(tree.binary() + "/config/ascend910b/many.json", R"({"binList":[)" + zeros + "0]}");
+  refuses("opkg verify tree", {"many.json", "limit of 2000000 values", "--max-json-values"});
+  CHECK(JsonReport(*this, "opkg verify tree --json --max-json-values 3000000", 1)
+            .each("/findings", "message") == Strings{"an entry names no file"});
+}
+
 }  // namespace test
