@@ -27,12 +27,15 @@ std::string_view unquoted(std::string_view text) {
 
 }  // namespace
 
-SettingsFile::SettingsFile(Bytes content) {
+SettingsFile::SettingsFile(Bytes content, Notes notes) {
   const std::string text = as_utf8(content);
   for (const std::string_view line : split(text, "\r\n")) {
     const size_t equals = line.find('=');
     if (equals == std::string_view::npos) continue;
-    settings_.emplace_back(lower(trim(line.substr(0, equals))), unquoted(line.substr(equals + 1)));
+    const std::string_view value = line.substr(equals + 1);
+    settings_.emplace_back(
+        lower(trim(line.substr(0, equals))),
+        unquoted(notes == Notes::kept ? value : value.substr(0, value.find('#'))));
   }
 }
 

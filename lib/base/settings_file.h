@@ -11,7 +11,10 @@ namespace opkg {
 // UTF-16, with any line ending, with spaces or quotes around the parts.
 class SettingsFile {
  public:
-  explicit SettingsFile(Bytes content);
+  // Whether a `#` after a value starts a note. To CMake and to config.ini's readers it does not.
+  enum class Notes : uint8_t { kept, dropped };
+
+  explicit SettingsFile(Bytes content, Notes notes = Notes::dropped);
   // A missing file has no settings; an unreadable one is an Error.
   static SettingsFile load(const std::string& path);
 

@@ -1,7 +1,9 @@
 #include "container/makeself.h"
 
 #include <nettle/md5.h>
+#include <zlib.h>
 
+#include <array>
 #include <functional>
 
 #include "base/error.h"
@@ -64,6 +66,40 @@ std::string md5_of(const File& file, FileSpan span) {
   return hex(digest);
 }
 
+// POSIX cksum. It is zlib's CRC with each byte's bits in the other order, and the length added.
+std::string cksum_of(const File& file, FileSpan span) {
+  const auto reversed = [](uint32_t bits, int count) {
+    uint32_t result = 0;
+    for (int bit = 0; bit < count; ++bit) result |= ((bits >> bit) & 1) << (count - 1 - bit);
+    return result;
+  };
+  std::array<Bytef, 256> mirror = {};
+  for (uint32_t byte = 0; byte < mirror.size(); ++byte)
+    mirror[byte] = static_cast<Bytef>(reversed(byte, 8));
+
+  uLong crc = UINT32_MAX;
+  std::vector<Bytef> mirrored;
+  const auto add = [&](Bytes block) {
+    mirrored.resize(block.size());
+    std::ranges::transform(block, mirrored.begin(),
+                           [&](unsigned char byte) { return mirror[byte]; });
+    if (!block.empty()) crc = crc32_z(crc, mirrored.data(), mirrored.size());
+  };
+  for_each_block(file, span, add);
+  for (uint64_t length = span.size; length != 0; length >>= 8)
+    add(std::string(1, static_cast<char>(length)));
+  return std::to_string(reversed(static_cast<uint32_t>(crc), 32));
+}
+
+struct Checksum {
+  std::string_view name;
+  std::string_view opening;
+  std::string (*compute)(const File&, FileSpan);
+};
+constexpr std::array<Checksum, 3> kChecksums = {{{"SHA-256 hash", "\nSHA=\"", sha256_of},
+                                                 {"MD5 hash", "\nMD5=\"", md5_of},
+                                                 {"CRC", "\nCRCsum=\"", cksum_of}}};
+
 bool has_crlf(const File& file, FileSpan span) {
   bool found = false;
   for_each_block(file, span, [&](Bytes block) { found = found || contains(block, "\r\n"); });
@@ -111,19 +147,15 @@ FileSpan find_installer_payload(const File& file) {
   const uint64_t present = std::max(file.stamp().size, payload.offset) - payload.offset;
   if (present < payload.size) fail_short(file, {payload.offset, present}, payload.size);
 
-  const std::string recorded = lower(between(script, "\nSHA=\"", '"'));
-  if (!is_given(recorded)) {
-    const std::string md5 = lower(between(script, "\nMD5=\"", '"'));
-    if (is_given(md5) && md5 != md5_of(file, payload)) {
-      throw FormatError("the installer is damaged: its payload fails its MD5 hash");
-    }
-    return payload;
-  }
-  const std::string actual = sha256_of(file, payload);
-  if (actual != recorded) {
-    throw FormatError(format(
-        "the installer is damaged: its payload has the SHA-256 hash {}, and its header says {}",
-        actual, recorded.substr(0, 64)));
+  // The installer itself refuses to run if any of those that it has is wrong.
+  for (const Checksum& checksum : kChecksums) {
+    const std::string recorded =
+        lower(between(Bytes(script).substr(0, payload.offset), checksum.opening, '"'));
+    const std::string actual = is_given(recorded) ? checksum.compute(file, payload) : recorded;
+    if (actual == recorded) continue;
+    throw FormatError(
+        format("the installer is damaged: its payload has the {} {}, and its header says {}",
+               checksum.name, actual, recorded.substr(0, 64)));
   }
   return payload;
 }

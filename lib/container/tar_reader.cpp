@@ -140,7 +140,13 @@ class TarReader {
     while (size > 0) {
       const la_ssize_t count =
           archive_read_data(reader_.get(), buffer_.data(), std::min<uint64_t>(size, kReadSize));
-      if (count <= 0) stream_.fail(reader_.get());
+      if (count < 0) stream_.fail(reader_.get());
+      if (count == 0) {
+        // libarchive gives no bytes for a member that is all hole.
+        spooled_.seek(spooled_.position() + size - 1);
+        spooled_.write({"\0", 1});
+        return;
+      }
       spooled_.write({buffer_.data(), static_cast<size_t>(count)});
       size -= count;
     }

@@ -115,7 +115,8 @@ class SearchOrder {
 
     // The runtime reads the first line only.
     const std::string text = is_file(config) ? read_file(config) : "";
-    const SettingsFile first_line(std::string_view(text).substr(0, text.find('\n')));
+    const SettingsFile first_line(std::string_view(text).substr(0, text.find('\n')),
+                                  SettingsFile::Notes::kept);
     if (!trim(text).empty() && !first_line.has_key("load_priority")) {
       report_.add(kConfigIniInvalid, {config}, "its first line is not load_priority=... in UTF-8");
       return;

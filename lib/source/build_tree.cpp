@@ -51,7 +51,8 @@ Strings folders_with_ops_info(const std::string& root) {
 
 SettingsFile read_cache(const std::string& top) {
   const std::string path = join_path(top, kCache);
-  return SettingsFile(exists(path) ? read_entry(disk_entry(path, "")) : "");
+  return SettingsFile(exists(path) ? read_entry(disk_entry(path, "")) : "",
+                      SettingsFile::Notes::kept);
 }
 
 std::string find_kernel_folder(const std::string& root) {

@@ -168,6 +168,11 @@ std::vector<Package> vendors_in_archive(Scan contents, const Traits& traits,
     if (root.empty()) package.vendor = vendor_named_by_impl(package.entries);
     const std::string_view top = parent_of(parent_of(parent_of(root)));
     if (parent_of(root) == join_path(top, kInstallerVendors)) installer_root = top;
+    if (traits == kinds::kTar) {
+      // The tar of macOS stores each file's attributes as one more file.
+      package.skip_if(
+          [](const Entry& entry) { return name_of(entry.path).starts_with("._") ? "litter" : ""; });
+    }
     finish(package);
     packages.push_back(std::move(package));
   }

@@ -48,4 +48,26 @@ TEST_CASE_METHOD(WithTree,
             .each("/findings", "message") == Strings{"an entry names no file"});
 }
 
+TEST_CASE_METHOD(WithTree, "makeself: a wrong CRC is refused, though the hash is right") {
+  ok("opkg extract tree -o stage/packages/vendors; makeself -q --nomd5 --sha256 stage good.run x "
+     "true");
+  ok("opkg verify good.run; sed 's/^CRCsum=\"./CRCsum=\"9x/' good.run > bad.run");
+  refuses("opkg verify bad.run", {"bad.run", "CRC"});
+}
+
+TEST_CASE_METHOD(WithTree, "tar: holes are read, and what macOS adds is skipped") {
+  ok("opkg extract tree -o .; truncate -s 100000 customize/hole; echo a > customize/tail");
+  ok("truncate -s 100000 customize/tail");
+  const Files expected = files("customize");
+  write("customize/._version.info", "attributes");
+  write("customize/op_impl/._ai_core", "attributes");
+  ok(format("tar cSf x.tar --format={} customize", GENERATE("gnu", "pax")));
+  require_same(extracted(*this, "x.tar"), expected);
+}
+
+TEST_CASE_METHOD(WithTree, "version.info: a note after the value is no part of it") {
+  write("tree/version.info", "custom_opp_compiler_version=8.5.0 # from the nightly, 2\n");
+  CHECK(JsonReport(*this, "opkg list tree --json")["/packages/0/compiler_version"] == "8.5.0");
+}
+
 }  // namespace test
