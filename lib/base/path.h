@@ -31,6 +31,9 @@ std::string_view first_component(std::string_view path);
 // Relative, with no empty, "." or ".." component: it cannot leave the folder it is joined to.
 bool is_confined_path(std::string_view path);
 
+// The relative path that a link at `path` names, or empty if its text alone does not tell.
+std::string link_destination(std::string_view path, std::string_view target);
+
 // A shell pattern matches the path, a folder above it, or either without its leading folders.
 bool matches_glob(const std::string& pattern, std::string_view path);
 

@@ -76,6 +76,7 @@ FileFacts PackageChecker::examine(const Entry& entry, Bytes bytes) const {
 }
 
 void PackageChecker::check(const Visit& file) {
+  check_link_as_text(*this, file.entry, file.bytes);
   try {
     facts_[file.index] = examine(file.entry, file.bytes);
   } catch (const FormatError& error) {
@@ -85,6 +86,8 @@ void PackageChecker::check(const Visit& file) {
 
 void PackageChecker::finish() const {
   if (!options_.is_enabled) return;
+  for (const Finding& finding : package_.findings) report_.add(finding);
+  check_install_scripts(*this);
   check_kernel_pairs(*this);
   if (!package_.traits.is_loose) {
     check_kernel_lists(*this);

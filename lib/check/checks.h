@@ -12,6 +12,11 @@ extern const Rule kKernelUnlisted;
 extern const Rule kOpFolderEmpty;
 extern const Rule kCoreTypeInvalid;
 extern const Rule kHostLibraryMissing;
+extern const Rule kInstallScriptDamaged;
+
+// check_checkout.cpp: what a checkout on Windows does to links and scripts.
+void check_link_as_text(const PackageChecker& checker, const Entry& entry, Bytes bytes);
+void check_install_scripts(const PackageChecker& checker);
 
 // check_binaries.cpp: one ELF file at a time, then the host libraries together.
 void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes bytes);

@@ -26,4 +26,7 @@ class InstallerScripts {
   std::string steps_;
 };
 
+// True if a .run's script says that opkg wrote it, but is none that opkg has written.
+bool is_damaged_header(Bytes script);
+
 }  // namespace opkg

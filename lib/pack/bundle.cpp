@@ -22,10 +22,9 @@ bool is_self_extracting(const std::string& output) {
 
 Entries files_beside_packages(const Package& package, const InstallerScripts& scripts,
                               bool own_script) {
-  const Entries generated = own_script ? Entries() : scripts.payload_files();
-  Entries files = generated;
+  Entries files = own_script ? Entries() : scripts.payload_files();
   for (const Entry& file : package.installer_files) {
-    if (!is_litter(file.path) && find_entry(generated, file.path) == nullptr) files.push_back(file);
+    if (!is_litter(file.path)) files.push_back(file);
   }
   sort_by_path(files);
   return files;

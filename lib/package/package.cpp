@@ -4,20 +4,6 @@
 #include "base/path.h"
 
 namespace opkg {
-namespace {
-
-// The entry path that a link names, or empty if that cannot be told from its text alone.
-std::string link_destination(const Entry& link) {
-  std::string_view folder = parent_of(link.path);
-  std::string_view target = link.link_target;
-  while (target.starts_with("./")) target.remove_prefix(2);
-  for (; target.starts_with("../") && !folder.empty(); target.remove_prefix(3)) {
-    folder = parent_of(folder);
-  }
-  return is_confined_path(target) ? join_path(folder, target) : std::string();
-}
-
-}  // namespace
 
 void Package::skip_if(const std::function<std::string_view(const Entry&)>& reason) {
   std::erase_if(entries, [&](const Entry& entry) {
@@ -51,7 +37,8 @@ void Package::settle() {
 void Package::flatten_broken_links() {
   for (Entry& entry : entries) {
     if (entry.link_target.empty()) continue;
-    const Entry* const target = find_entry(entries, link_destination(entry));
+    const Entry* const target =
+        find_entry(entries, link_destination(entry.path, entry.link_target));
     // Behind a linked folder, the same text can lead to another file.
     const bool is_same_file = target != nullptr && target->stamp.id == entry.stamp.id &&
                               target->offset == entry.offset && target->size == entry.size;

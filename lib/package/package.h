@@ -53,6 +53,8 @@ struct Package {
   Entries installer_files;
   // A library's second copies of its files: those that its per-op tables refer to.
   Entries table_files;
+  // What its reader found wrong with the source, beyond its files.
+  std::vector<Finding> findings;
 
   // Leaves out each entry for which `reason` returns some text.
   void skip_if(const std::function<std::string_view(const Entry&)>& reason);

@@ -30,14 +30,18 @@ Rule Rule::at(Severity other) const {
 
 const std::map<std::string_view, const Rule*>& all_rules() { return declared_rules(); }
 
+Finding Report::finding(const Rule& rule, Place place, std::string message, std::string_view fix) {
+  return {.id = std::string(rule.id),
+          .severity = rule.severity,
+          .file = std::string(place.file),
+          .path = std::string(place.path),
+          .message = std::move(message),
+          .effect = std::string(rule.effect),
+          .fix = std::string(fix.empty() ? rule.fix : fix)};
+}
+
 void Report::add(const Rule& rule, Place place, std::string message, std::string_view fix) {
-  add({.id = std::string(rule.id),
-       .severity = rule.severity,
-       .file = std::string(place.file),
-       .path = std::string(place.path),
-       .message = std::move(message),
-       .effect = std::string(rule.effect),
-       .fix = std::string(fix.empty() ? rule.fix : fix)});
+  add(finding(rule, place, std::move(message), fix));
 }
 
 void Report::add(Finding finding) {

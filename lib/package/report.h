@@ -58,6 +58,8 @@ class Report {
   };
 
   // An empty `fix` stands for the rule's own.
+  static Finding finding(const Rule& rule, Place place, std::string message,
+                         std::string_view fix = {});
   void add(const Rule& rule, Place place, std::string message, std::string_view fix = {});
   void add(Finding finding);
 

@@ -1,5 +1,7 @@
 #include "source/selection.h"
 
+#include <utility>
+
 #include "base/disk.h"
 #include "base/error.h"
 #include "cann/layout.h"
@@ -44,9 +46,13 @@ void prepare_to_install(Package& package, const std::string& vendor, Report& rep
     report.add(kHostLibraryMissing, {package.source},
                "it embeds no host libraries, so it gives none to the installer");
   }
-  if (vendor == package.vendor) return;
   const Entry* const script = own_install_script(package);
-  if (script == nullptr) return;
+  if (script == nullptr) {
+    std::erase_if(package.installer_files, [](const Entry& file) {
+      return is_one_of(file.path, {"install.sh", "uninstall.sh"});
+    });
+  }
+  if (script == nullptr || vendor == package.vendor) return;
   report.add(kInstallScriptReplaced, {script->origin},
              "it may have the old vendor's name written in, so opkg's installer replaces it");
   package.installer_files.clear();
@@ -64,12 +70,14 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
   if (const std::string problem = vendor_name_problem(vendor); !problem.empty()) {
     throw Error(package.source, problem, "choose another with -n");
   }
+  for (Finding& finding : std::exchange(package.findings, {})) report.add(std::move(finding));
   if (purpose == Purpose::installing) prepare_to_install(package, vendor, report);
   rename_vendor(package, vendor);
   exclude(package, selection.excludes);
   if (purpose == Purpose::embedding) {
     warn_of_host_code(package, report);
     keep_embeddable(package);
+    package.installer_files.clear();
   }
   return package;
 }

@@ -3,7 +3,9 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "check/checks.h"
 #include "container/gzip.h"
+#include "container/installer.h"
 #include "container/makeself.h"
 #include "elfembed/elf_file.h"
 #include "source/binary_folder.h"
@@ -53,6 +55,18 @@ std::vector<Package> open_tar(const File& file, FileSpan span, const Traits& tra
               "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/");
 }
 
+std::vector<Package> open_installer(const File& file) {
+  const FileSpan payload = find_installer_payload(file);
+  std::vector<Package> packages = open_tar(file, payload, kinds::kInstaller);
+  if (is_damaged_header(file.read_at(0, payload.offset))) {
+    packages.front().findings.push_back(
+        Report::finding(kInstallScriptDamaged, {file.name()},
+                        "its script is damaged or edited, or a newer opkg wrote it",
+                        "get the installer again, or write it anew with `opkg bundle`"));
+  }
+  return packages;
+}
+
 std::vector<Package> open_file(const std::string& path) {
   const auto file = std::make_shared<const File>(File::open(path));
   const std::string head = file->read_at(0, 512);
@@ -60,7 +74,7 @@ std::vector<Package> open_file(const std::string& path) {
     if (!head.starts_with("#!")) {
       throw FormatError("the installer is damaged: an editor saved it with a BOM");
     }
-    return open_tar(*file, find_installer_payload(*file), kinds::kInstaller);
+    return open_installer(*file);
   }
   if (has_gzip_magic(head) || has_tar_magic(head) || !foreign_compression(head).empty()) {
     return open_tar(*file, {0, file->stamp().size}, kinds::kTar);

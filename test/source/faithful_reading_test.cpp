@@ -70,4 +70,35 @@ TEST_CASE_METHOD(WithTree, "version.info: a note after the value is no part of i
   CHECK(JsonReport(*this, "opkg list tree --json")["/packages/0/compiler_version"] == "8.5.0");
 }
 
+TEST_CASE_METHOD(WithTree, "checkout: what git does on Windows is named") {
+  tree.host(kHostCpu);
+  ok("opkg bundle tree -o x.run; sh x.run --extract=stage -q");
+  SECTION("a link as text") {
+    const std::string link =
+        "stage/packages/vendors/customize/" + kTbe + "/op_tiling/liboptiling.so";
+    ok(format("target=$(readlink {0}); rm {0}; printf %s $target > {0}", link));
+    CHECK_THAT(ok("opkg bundle stage -o y.run"),
+               Contains("saved as text") && Contains("core.symlinks"));
+  }
+  SECTION("the vendor's own script") {
+    write("stage/install.sh", "#!/bin/bash\r\necho hi\r\n");
+    CHECK_THAT(ok("opkg bundle stage -o y.run"), Contains("stage/install.sh") && Contains("CRLF"));
+    refuses("opkg verify y.run", {"install-script-damaged"});
+  }
+  SECTION("opkg's script, which bundling replaces") {
+    ok("sed -i 's/$/\\r/' stage/*.sh");
+    refuses("opkg verify stage", {"CRLF"});
+    ok("opkg bundle stage -o y.run; cmp x.run y.run");
+  }
+}
+
+TEST_CASE_METHOD(WithTree, "installer: damage to opkg's own script is a finding") {
+  ok("opkg bundle tree -o good.run; opkg verify --strict good.run");
+  ok(format("sed '{}' good.run > bad.run",
+            GENERATE("s/^remove_tree() {/remove_tree() |/", "s/^vendor=.*/&(/")));
+  CHECK(JsonReport(*this, "opkg verify bad.run --json", 1).finding_ids() ==
+        Strings{"install-script-damaged"});
+  ok("opkg bundle bad.run -o mended.run; cmp mended.run good.run");
+}
+
 }  // namespace test
