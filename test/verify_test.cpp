@@ -172,7 +172,9 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
   SECTION("required") {
     finds({"required-missing"}, 1, "--soc ascend310p");
     finds({"required-missing"}, 1, "--op Sub");
-    refuses("opkg verify customize --soc ''", {"empty"}, 2);
+    for (const char* flag : {"--soc", "--op", "-p"}) {
+      refuses(format("opkg verify customize {} ''", flag), {"empty"}, 2);
+    }
   }
 }
 

@@ -25,7 +25,7 @@ uint64_t size_value(std::string_view text) {
 
 }  // namespace
 
-std::string required_path(const Arguments& arguments, const Flag& flag) {
+std::string required_value(const Arguments& arguments, const Flag& flag) {
   if (arguments.value(flag).empty()) {
     throw UsageError(
         "", format("--{} {}", flag.name, arguments.has(flag) ? "is empty" : "is required"));
@@ -34,7 +34,7 @@ std::string required_path(const Arguments& arguments, const Flag& flag) {
 }
 
 std::string input_path(const Arguments& arguments, const Flag& flag) {
-  if (arguments.operands.empty()) return required_path(arguments, flag);
+  if (arguments.operands.empty()) return required_value(arguments, flag);
   if (arguments.has(flag)) {
     throw UsageError("", format("name the input once: with --{}, or without", flag.name));
   }
@@ -65,7 +65,7 @@ Selection selection_value(const Arguments& arguments) {
                                .framework_type = arguments.value(kFrameworkFlag),
                                .socs = parse_soc_list(arguments.value(kSocsFlag))}};
   if (arguments.has(kInputPathFlag)) {
-    selection.sources.insert(selection.sources.begin(), required_path(arguments, kInputPathFlag));
+    selection.sources.insert(selection.sources.begin(), required_value(arguments, kInputPathFlag));
   }
   if (selection.sources.empty()) throw UsageError("", "name the tree or package to read");
   if (const std::string problem = vendor_name_problem(selection.vendor);

@@ -34,7 +34,8 @@ inline constexpr Flag kDryRunFlag{"dry-run", '\0', "", "Check and sum up, but wr
 inline constexpr Flag kStrictFlag{"strict", '\0', "", "Fail on warnings too"};
 inline constexpr Flag kToolkitFlag{"toolkit", '\0', "DIR", "The CANN toolkit (default: found)"};
 
-std::string required_path(const Arguments& arguments, const Flag& flag);
+// Not empty, and without a final slash.
+std::string required_value(const Arguments& arguments, const Flag& flag);
 
 // The operand, or else the script's flag for it.
 std::string input_path(const Arguments& arguments, const Flag& flag);

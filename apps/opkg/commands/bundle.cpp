@@ -10,7 +10,7 @@ constexpr Flag kOutputFlag{"output", 'o', "FILE", "The .run, .tar.gz or .tgz to 
 
 Outcome run(const Arguments& arguments, Report& report) {
   return written_outcome(bundle({.selection = selection_value(arguments),
-                                 .output = required_path(arguments, kOutputFlag),
+                                 .output = required_value(arguments, kOutputFlag),
                                  .check = !arguments.has(kNoCheckFlag)},
                                 report),
                          arguments);

@@ -65,7 +65,7 @@ Json json_of(const ToolkitSearch& search) {
 
 Outcome run(const Arguments& arguments, Report&) {
   const ToolkitSearch search =
-      find_toolkit(arguments.has(kToolkitFlag) ? required_path(arguments, kToolkitFlag) : "");
+      find_toolkit(arguments.has(kToolkitFlag) ? required_value(arguments, kToolkitFlag) : "");
   if (!search.chosen && !arguments.has(kOptionalFlag)) {
     return {.json = json_of(search),
             .error = Error(

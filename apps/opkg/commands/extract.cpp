@@ -11,7 +11,7 @@ constexpr Flag kOutputFlag{"output", 'o', "DIR", "The folder that gets the vendo
 constexpr Flag kSectionFlag{"section", '\0', "NAME", "Write only this section of each kernel, raw"};
 
 Outcome run(const Arguments& arguments, Report& report) {
-  const std::string folder = required_path(arguments, kOutputFlag);
+  const std::string folder = required_value(arguments, kOutputFlag);
   const std::string section = arguments.value(kSectionFlag);
   if (arguments.has(kSectionFlag) && (section.empty() || contains(section, "/"))) {
     throw UsageError("", format("\"{}\" is not the name of a section", section));

@@ -30,7 +30,7 @@ OpRange range_value(const Arguments& arguments) {
 
 Outcome run(const Arguments& arguments, Report& report) {
   IndexOptions options{.folder = input_path(arguments, kPathFlag),
-                       .soc = required_path(arguments, kSocFlag),
+                       .soc = required_value(arguments, kSocFlag),
                        .output_folder = without_final_slash(arguments.value(kOutFlag)),
                        .range = range_value(arguments),
                        .write_summaries = !arguments.has(kSkipBinaryInfoConfigFlag),

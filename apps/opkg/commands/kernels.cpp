@@ -16,7 +16,7 @@ constexpr Flag kEnableLibraryFlag{"enable-library", 'l', "VALUE",
 
 Outcome run(const Arguments& arguments, Report& report) {
   const KernelsOptions options{.input_folder = input_path(arguments, kBinaryFolderFlag),
-                               .output_folder = required_path(arguments, kOutputPathFlag),
+                               .output_folder = required_value(arguments, kOutputPathFlag),
                                .depfile = arguments.value(kDepfileFlag),
                                .socs = parse_soc_list(arguments.value(kSocsFlag)),
                                .platform = platform_value(arguments),

@@ -23,7 +23,7 @@ Outcome run(const Arguments& arguments, Report& report) {
       .platform = platform_value(arguments),
       .check = !arguments.has(kNoCheckFlag),
       .dry_run = arguments.has(kDryRunFlag)};
-  options.output_folder = required_path(arguments, kOutputPathFlag);
+  options.output_folder = required_value(arguments, kOutputPathFlag);
   if (options.registry_folder.empty()) options.registry_folder = options.output_folder;
   return written_outcome(pack(std::move(options), report), arguments);
 }

@@ -48,6 +48,7 @@ Strings required_names(const Arguments& arguments, const Flag& flag) {
 
 Outcome run(const Arguments& arguments, Report& report) {
   const auto allowed = allowances(arguments);
+  if (arguments.has(kRequiredPlatformFlag)) required_value(arguments, kRequiredPlatformFlag);
   const VerifyOptions options{
       .required_socs = parse_soc_list(join(required_names(arguments, kSocFlag), ",")),
       .required_ops = required_names(arguments, kOpFlag),
