@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(opkg VERSION 0.1.0 LANGUAGES CXX
+project(opkg VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Packages custom operators for Ascend NPUs")
 
 option(OPKG_SANITIZE "Build with ASan and UBSan, and so link dynamically" OFF)
