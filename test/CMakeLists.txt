@@ -21,7 +21,7 @@ endforeach()
 add_custom_target(fixtures DEPENDS ${fixture_files})
 add_subdirectory("${standin}" standin EXCLUDE_FROM_ALL)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp */*_test.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 add_executable(opkg_tests ${sources})
 add_dependencies(opkg_tests opkg fixtures)
 target_include_directories(opkg_tests PRIVATE . "${standin}")

@@ -13,4 +13,12 @@ struct WithTree : Sandbox {
   WithTree() { tree.op("AddCustom", k910b, 2); }
 };
 
+// That tree with host code: also as `ours.run`, unpacked in `stage`, and packed in `out`.
+struct Shipped : WithTree {
+  Shipped() {
+    tree.host(kHostCpu);
+    ok("opkg bundle tree -o ours.run && sh ours.run --extract=stage -q && opkg pack tree -o out");
+  }
+};
+
 }  // namespace test

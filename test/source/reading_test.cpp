@@ -1,17 +1,7 @@
-// Every kind of SRC, through list, extract, diff and pack.
+// Every kind of SRC gives the same package.
 #include "support/all.h"
 
 namespace test {
-namespace {
-
-struct Shipped : WithTree {
-  Shipped() {
-    tree.host(kHostCpu);
-    ok("opkg bundle tree -o ours.run && sh ours.run --extract=stage -q && opkg pack tree -o out");
-  }
-};
-
-}  // namespace
 
 TEST_CASE_METHOD(Shipped, "reading: every form of a package gives the same files") {
   write("stage/install.sh", "#!/bin/sh\ntouch \"$HOME/../ran\"\n");
@@ -82,67 +72,6 @@ TEST_CASE_METHOD(Shipped, "reading: a newer format is refused as such") {
     replace(file, "OPKGMNFT\x01", "OPKGMNFT\x02");
     refuses(format("opkg list {}", file), {file, "format 2", "newer opkg"});
   }
-}
-
-TEST_CASE_METHOD(Shipped, "list: the header, the matrix and the files") {
-  tree.op("AddCustom", "ascend910_93").op("Mul").declare("Lazy");
-  const std::string text = ok("opkg list tree --files");
-  CHECK_THAT(text, Contains("vendor    customize") && Contains("host CPU  " + kHostCpu) &&
-                       Contains("compiler  7.7.0.1.238"));
-  CHECK_THAT(
-      text,
-      Contains("kernels    ascend910_93  ascend910b\nAddCustom  1 (512 B)     2 (1008 B)\n"
-               "Lazy       -             0 (declared)\nMul        -             1 (496 B)\n"));
-  CHECK_THAT(text, Contains("op_tiling/liboptiling.so -> lib/linux/"));
-  const JsonReport report(*this, "opkg list ours.run --files --json");
-  CHECK(report["/packages/0/kind"] == "installer");
-  CHECK(report["/packages/0/ops/0"] ==
-        R"({"name":"AddCustom","socs":{"ascend910b":{"bytes":1008,"kernels":2}}})");
-  CHECK(report.each("/packages/0/entries", "path").size() ==
-        files("stage/packages/vendors/customize").size());
-}
-
-TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a user's files") {
-  write("x/customize/op_impl/stale.o", "stale");
-  write("x/other/kept", "kept");
-  CHECK_THAT(ok("opkg extract out/libopregistry.a -o x"), Contains("removed 1 file"));
-  require_same(files("x/customize"), tree.embedded());
-  CHECK(exists("x/other/kept"));
-  refuses("opkg extract x/customize -o x", {"holds the input"});
-  write("y/customize/framework/tf_plugin/plugin.cc", "mine");
-  refuses("opkg extract ours.run -o y", {"framework/tf_plugin"});
-  write("x/customize/notes.md", "mine");
-  refuses("opkg extract ours.run -o x", {"x/customize", "notes.md"});
-}
-
-TEST_CASE_METHOD(Shipped, "extract: --section writes each kernel's section raw") {
-  ok("opkg extract ours.run -o x --section .text");
-  Files expected;
-  for (const unsigned variant : {0U, 1U}) {
-    const std::string stem = vendor_kernel("AddCustom", "", k910b, variant);
-    expected[stem + ".o.text"] =
-        format("code of {} on ascend910b", stem.substr(stem.rfind('/') + 1));
-  }
-  require_same(files("x/customize"), expected);
-  refuses("opkg extract ours.run -o y --section .absent", {"AddCustom_", "no section .absent"});
-}
-
-TEST_CASE_METHOD(Shipped, "diff: files and ops that were added, removed or changed") {
-  CHECK_THAT(ok("opkg diff ours.run out/libopregistry.a"),
-             Contains("only the files that a library embeds"));
-  tree.op("Old").op("Same");
-  ok("opkg bundle tree -o before.run");
-  tree.drop("Old").op("New").op("AddCustom", k910b, 2, "!");
-  const JsonReport report(*this, "opkg diff before.run tree --json", 1);
-  CHECK(report["/ops"] == R"({"added":["New"],"changed":["AddCustom"],"removed":["Old"]})");
-  CHECK_THAT(report["/files/removed"], Contains("customize/" + vendor_kernel("Old", ".o")));
-  CHECK_THAT(report["/files/changed"],
-             Contains(vendor_kernel("AddCustom", ".o")) && !Contains("Same"));
-  refuses("opkg diff before.run tree",
-          {"added op New", "added file customize/" + vendor_kernel("New", ".o")});
-
-  ok("opkg bundle before.run -n acme -o renamed.run");
-  CHECK(run("opkg diff before.run renamed.run").out == "changed vendor customize -> acme\n");
 }
 
 TEST_CASE_METHOD(Shipped,

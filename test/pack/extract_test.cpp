@@ -1,0 +1,30 @@
+#include "support/all.h"
+
+namespace test {
+
+TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a user's files") {
+  write("x/customize/op_impl/stale.o", "stale");
+  write("x/other/kept", "kept");
+  CHECK_THAT(ok("opkg extract out/libopregistry.a -o x"), Contains("removed 1 file"));
+  require_same(files("x/customize"), tree.embedded());
+  CHECK(exists("x/other/kept"));
+  refuses("opkg extract x/customize -o x", {"holds the input"});
+  write("y/customize/framework/tf_plugin/plugin.cc", "mine");
+  refuses("opkg extract ours.run -o y", {"framework/tf_plugin"});
+  write("x/customize/notes.md", "mine");
+  refuses("opkg extract ours.run -o x", {"x/customize", "notes.md"});
+}
+
+TEST_CASE_METHOD(Shipped, "extract: --section writes each kernel's section raw") {
+  ok("opkg extract ours.run -o x --section .text");
+  Files expected;
+  for (const unsigned variant : {0U, 1U}) {
+    const std::string stem = vendor_kernel("AddCustom", "", k910b, variant);
+    expected[stem + ".o.text"] =
+        format("code of {} on ascend910b", stem.substr(stem.rfind('/') + 1));
+  }
+  require_same(files("x/customize"), expected);
+  refuses("opkg extract ours.run -o y --section .absent", {"AddCustom_", "no section .absent"});
+}
+
+}  // namespace test
