@@ -20,8 +20,8 @@ std::string header_hash(Bytes script) {
   while (!script.empty()) {
     const Bytes line = script.substr(0, std::min(script.find('\n'), script.size() - 1) + 1);
     const bool varies =
-        is_one_of(line.substr(0, line.find('=')),
-                  {"skip", "filesizes", "SHA", "runs_own_script", "vendor", "platform"}) &&
+        is_one_of(line.substr(0, line.find('=')), {"skip", "filesizes", "SHA", "runs_own_script",
+                                                   "decompressor", "vendor", "platform"}) &&
         std::ranges::count(line, '"') % 2 == 0 &&
         line.find_first_of("`$(){}|&;<>\\") == Bytes::npos;
     if (!varies) hash.update(line);
@@ -46,13 +46,14 @@ Entries InstallerScripts::payload_files() const {
   return files;
 }
 
-std::string InstallerScripts::header(bool runs_own_script, uint64_t payload_size,
-                                     std::string_view payload_sha256) const {
+std::string InstallerScripts::header(bool runs_own_script, std::string_view decompressor,
+                                     uint64_t payload_size, std::string_view payload_sha256) const {
   const auto with_line_count = [&](size_t lines) {
     return render("self_extractor.sh", {{"skip", std::to_string(lines)},
                                         {"size", format("{:<22}", format("\"{}\"", payload_size))},
                                         {"sha256", format("{:0<64}", payload_sha256)},
                                         {"runs_own_script", runs_own_script ? "yes" : "no"},
+                                        {"decompressor", shell_word(decompressor)},
                                         {"steps", steps_}});
   };
   return with_line_count(std::ranges::count(with_line_count(0), '\n'));
@@ -62,7 +63,7 @@ bool is_damaged_header(Bytes script) {
   if (!is_generated(script)) return false;
   const std::string hash = header_hash(script);
   return !has(kEarlierHeaders, hash) &&
-         hash != header_hash(InstallerScripts("v", std::nullopt).header(false, 0, ""));
+         hash != header_hash(InstallerScripts("v", std::nullopt).header(false, "gzip", 0, ""));
 }
 
 }  // namespace opkg

@@ -18,8 +18,9 @@ class InstallerScripts {
   Entries payload_files() const;
 
   // The start of a .run. Its length does not depend on the payload, which can so be written first.
-  // With `runs_own_script`, it hands over to the install.sh in the payload.
-  std::string header(bool runs_own_script, uint64_t payload_size,
+  // With `runs_own_script`, it hands over to the install.sh in the payload. `decompressor` is the
+  // program that unpacks the payload when it is given -dc.
+  std::string header(bool runs_own_script, std::string_view decompressor, uint64_t payload_size,
                      std::string_view payload_sha256) const;
 
  private:

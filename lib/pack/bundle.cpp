@@ -63,7 +63,8 @@ JobSummary bundle(BundleOptions options, Report& report) {
   Transaction transaction({folder_of(options.output)}, Transaction::Flush::yes);
   const File& file = transaction.open(options.output, self_extracting);
 
-  const uint64_t header_size = self_extracting ? scripts.header(own_script, 0, "").size() : 0;
+  const uint64_t header_size =
+      self_extracting ? scripts.header(own_script, "gzip", 0, "").size() : 0;
   uint64_t payload_size = 0;
   Sha256 hash;
   write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report,
@@ -73,7 +74,7 @@ JobSummary bundle(BundleOptions options, Report& report) {
                   if (self_extracting) hash.update(bytes);
                 });
   if (self_extracting) {
-    file.write_at(0, scripts.header(own_script, payload_size, hash.finish_hex()));
+    file.write_at(0, scripts.header(own_script, "gzip", payload_size, hash.finish_hex()));
   }
 
   return {.contents = summarize(package, platform),

@@ -1,0 +1,21 @@
+// An installer on a machine that lacks the program that unpacks it.
+#include "support/all.h"
+
+namespace test {
+
+TEST_CASE_METHOD(WithTree, "installer: without its decompressor it says so, and changes nothing") {
+  const std::string program = "gzip";
+  ok("opkg bundle tree -o x.run && mkdir applets opp\n"
+     "for applet in $(busybox --list); do ln -s $(command -v busybox) applets/$applet; done\n"
+     "rm -f applets/sh applets/" +
+     program + " && ln -s $(command -v dash) applets/sh");
+  const std::string installer = "PATH=$PWD/applets ASCEND_OPP_PATH=$PWD/opp applets/sh x.run ";
+  for (const char* const flags : {"", "--list", "--extract=unpacked"}) {
+    refuses(installer + flags, {"needs the program " + program, "nothing was changed"});
+  }
+  // Neither of these unpacks anything.
+  ok(installer + "--check && ASCEND_OPP_PATH=$PWD/opp sh x.run && " + installer + "--uninstall");
+  CHECK_FALSE(exists("opp/vendors/customize"));
+}
+
+}  // namespace test
