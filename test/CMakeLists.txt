@@ -22,6 +22,7 @@ add_custom_target(fixtures DEPENDS ${fixture_files})
 add_subdirectory("${standin}" standin EXCLUDE_FROM_ALL)
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
+list(REMOVE_DUPLICATES sources)
 add_executable(opkg_tests ${sources})
 add_dependencies(opkg_tests opkg fixtures)
 target_include_directories(opkg_tests PRIVATE . "${standin}")
@@ -30,6 +31,10 @@ target_link_libraries(opkg_tests PRIVATE
   Catch2::Catch2 nlohmann_json::nlohmann_json)
 # The tests spend their time in other programs, so optimizing them only slows the build.
 target_compile_options(opkg_tests PRIVATE -O0)
+# Parsing Catch2 takes longer than most test files. main.cpp needs it with other settings.
+target_precompile_headers(opkg_tests PRIVATE <catch2/catch.hpp> <filesystem> <fmt/core.h>
+  <functional> <map> <optional> <ranges> <set> <span> <unordered_map> <variant>)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_compile_definitions(opkg_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   BUILD_FOLDER="${PROJECT_BINARY_DIR}"

@@ -69,11 +69,31 @@ Run Sandbox::run(const std::string& command) const {
   return {WEXITSTATUS(status), opkg::read_file(root_ + "/out"), opkg::read_file(root_ + "/error")};
 }
 
+Run Sandbox::run_strictly(const std::string& command) const {
+  const std::string text = root_ + "/command";
+  const std::string failures = root_ + "/failures";
+  synthetic::write_file(text, command);
+  fs::remove(failures);
+  Run result = run(format("exec bash \"$SOURCE/test/support/strict.sh\" {} {}", shell_word(text),
+                          shell_word(failures)));
+  if (fs::exists(failures)) {
+    result.code = 1;
+    result.error += opkg::read_file(failures);
+  }
+  return result;
+}
+
 std::string Sandbox::ok(const std::string& command) const {
-  const Run result = run("set -e\n" + command);
+  const Run result = run_strictly(command);
   INFO(command << "\n" << result.text());
   REQUIRE(result.code == 0);
   return result.text();
+}
+
+std::string Sandbox::script(const std::string& file, const Strings& arguments) const {
+  std::string start = "set --";
+  for (const std::string& argument : arguments) start += " " + shell_word(argument);
+  return ok(start + "\n" + opkg::read_file(SOURCE_FOLDER "/test/" + file));
 }
 
 void Sandbox::refuses(const std::string& command, const Strings& phrases, int code) const {
@@ -92,7 +112,8 @@ std::string Sandbox::unprivileged(const std::string& command) const {
   // The checkout may lie where that user cannot go.
   ok("cp -u $BUILD/bin/opkg .. && chown -hR 65534:65534 .");
   return format(
-      "PATH={}:/usr/bin:/bin setpriv --reuid=65534 --regid=65534 --clear-groups bash -c {}",
+      "PATH={}:/usr/bin:/bin setpriv --reuid=65534 --regid=65534 --clear-groups "
+      "bash -e -o pipefail -c {}",
       shell_word(root_), shell_word(command));
 }
 

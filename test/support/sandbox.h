@@ -42,8 +42,13 @@ class Sandbox {
   Files files(const std::string& folder) const;
 
   Run run(const std::string& command) const;
-  // Requires success, and gives all that was printed.
+  // Like `run`, but any command that fails, wherever it stands, makes the code other than 0. Only
+  // one before `||`, or the condition of `if`, `while` or `until`, may fail. See strict.sh.
+  Run run_strictly(const std::string& command) const;
+  // Requires that `run_strictly` succeeds, and gives all that was printed.
   std::string ok(const std::string& command) const;
+  // `ok` on the text of a file, which is named from test/ on.
+  std::string script(const std::string& file, const Strings& arguments = {}) const;
   // Requires this exit code, each phrase in the output, and no change to any file or folder.
   void refuses(const std::string& command, const Strings& phrases, int code = 1) const;
   // The command as a user whom file modes bind, even if the tests run as root.
