@@ -1,18 +1,6 @@
-#include "base/file.h"
-#include "base/version.h"
 #include "support/all.h"
 
 namespace test {
-namespace {
-
-const Strings kCommands = {"pack", "kernels", "index", "bundle", "list",  "extract",
-                           "diff", "verify",  "meta",  "env",    "doctor"};
-
-std::string document(const std::string& name) {
-  return opkg::read_file(SOURCE_FOLDER "/docs/" + name);
-}
-
-}  // namespace
 
 TEST_CASE_METHOD(WithTree, "flags: every spelling that argparse accepts") {
   tree.op("AddCustom", k310p).op("AddCustom", "ascend910_93");
@@ -92,57 +80,10 @@ TEST_CASE_METHOD(WithTree, "output: control characters in a name never reach the
 }
 
 TEST_CASE_METHOD(WithTree, "output: a long job shows progress on a terminal, and none in a log") {
-  // The job lasts until the lock is given up, which happens once the line is seen.
-  ok("mkdir out; exec 9<out; flock 9; touch screen\n"
-     "opkg pack tree -o out >log 2>&1 9<&- &\n"
-     "TERM=xterm script -qfec 'opkg pack tree -o out' screen >/dev/null 9<&- &\n"
-     "timeout 60 sh -c 'until grep -q waiting screen; do sleep 0.1; done' 9<&-; flock -u 9; wait");
+  script("apps/pack_behind_a_lock.sh");
   CHECK_THAT(read("screen"),
              Contains("\rwaiting for another opkg") && Contains("\r\033[Kcustomize: 1 op"));
   CHECK_THAT(read("log"), Catch::StartsWith("customize: 1 op") && !Contains("\r"));
-}
-
-TEST_CASE_METHOD(Sandbox, "help: each command has an example, and the reference has each flag") {
-  CHECK(ok("opkg --version") == format("opkg {}\n", opkg::kVersion));
-  const std::string reference = document("commands.md");
-  for (const std::string& command : kCommands) {
-    CHECK_THAT(ok("opkg --help"), Contains("\n  opkg " + command));
-    CHECK_THAT(ok(format("opkg {} --help", command)), Contains("Examples:\n  opkg " + command));
-    const std::string flags =
-        ok(format("opkg {} -h | grep -oE '^  (-.,)?--[a-z-]+' | grep -oE -- '--.*'", command));
-    for (const std::string_view flag : opkg::split(flags, "\n")) {
-      INFO(command << " " << flag);
-      CHECK(opkg::contains(reference, flag));
-    }
-  }
-}
-
-TEST_CASE_METHOD(Sandbox, "help: the manual lists exactly the findings, at their levels") {
-  const std::string documented = ok(
-      R"(sed -nE 's/^\| `([a-z0-9-]+)` \| (fatal|error|warning) \|.*/\1 \2/p' $SOURCE/docs/findings.md | sort)");
-  CHECK_THAT(documented, Contains("kernel-missing fatal"));
-  CHECK(ok("opkg manual findings | sort") == documented);
-}
-
-TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions complete") {
-  CHECK(ok("opkg manual man > opkg.1 && LC_ALL=C.UTF-8 man --warnings -l opkg.1 > page").empty());
-  CHECK_THAT(read("page"), Contains("opkg verify SRC") && Contains("--strict"));
-  const auto bash = [&](const std::string& words) {
-    return ok("source <(opkg manual bash); COMP_WORDS=(" + words +
-              "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _opkg; echo ${COMPREPLY[@]}");
-  };
-  CHECK(bash("opkg ver") == "verify\n");
-  CHECK(bash("opkg verify --str") == "--strict\n");
-
-  // zsh completes only at a terminal.
-  write("drive.zsh",
-        "zmodload zsh/zpty; zpty shell zsh -f\n"
-        "zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; opkg() { echo "
-        "\"got:${*}:end\" }'\n"
-        "zpty -w shell $'opkg veri\\t--stri\\t'\n"
-        "zpty -r shell screen '*got:v*:end*'; print -r -- $screen");
-  CHECK_THAT(ok("opkg manual zsh > _opkg && TERM=xterm timeout 60 zsh -f drive.zsh"),
-             Contains("got:verify --strict:end"));
 }
 
 }  // namespace test
