@@ -208,13 +208,7 @@ TEST_CASE_METHOD(Sandbox, "pack: ascend610lite is always for aarch64") {
 
 TEST_CASE_METHOD(WithTree, "pack: the same input gives the same bytes anywhere") {
   tree.op("Mul", k310p, 40).source("Zeta.py", "z").source("alpha.py", "a").source("算子.py", "b");
-  // The copy is made in reverse order, which some file systems keep.
-  ok("opkg pack tree -o first -j 1\n"
-     "mkdir '项目 [1]' && find tree -type f | sort -r | xargs -d '\\n' cp --parents -t '项目 [1]'\n"
-     "find '项目 [1]' -type f -exec touch -d 2001-02-03 {} + -exec chmod 600 {} +\n"
-     "opkg pack \"$PWD/项目 [1]/tree/\" -o second/ -j 7\n"
-     "cd '项目 [1]/tree' && umask 077 && TZ=Asia/Tokyo LC_ALL=C.UTF-8 opkg pack . -o ../../third\n"
-     "cd ../.. && rm */.opkg-pack.state");
+  script("pack/pack_three_ways.sh");
   require_same(files("second"), files("first"));
   require_same(files("third"), files("first"));
 }

@@ -118,13 +118,7 @@ TEST_CASE_METHOD(WithTree, "refusal: the disk fills") {
     skip("this machine lets no test mount a small file system");
     return;
   }
-  write("inside.sh",
-        "set -e; mount -t tmpfs -o size=1m none small\n"
-        "opkg pack tree -o small/out -c small/base; cp -a small good\n"
-        "head -c 700000 /dev/urandom > tree/op_kernel/binary/dynamic/big.h\n"
-        "opkg pack tree -o small/out -c small/base && exit 9\n"
-        "diff -r small good");
-  CHECK_THAT(ok("unshare -rm bash inside.sh"),
+  CHECK_THAT(ok("unshare -rm bash $SOURCE/test/pack/fill_the_disk.sh"),
              Contains("small/base/customize") && Contains("No space left"));
 }
 
@@ -171,17 +165,10 @@ TEST_CASE_METHOD(Packed, "outputs: if one cannot be put in place, the others are
 }
 
 TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
-  // opkg lists the files, then waits for the lock. The edit comes in between.
-  write("race.sh", format("exec 9<out; flock 9\n"
-                          "opkg pack tree -o out 9<&- & job=$!\n"
-                          "until [ /proc/$job/exe -ef $BUILD/bin/opkg ] && [[ $(ls -l "
-                          "/proc/$job/fd) == *box/out* ]]\n"
-                          "do sleep 0.02; done\n"
-                          "echo more >> {}/dynamic/add_custom.py; flock -u 9; wait $job",
-                          tree.binary()));
   tree.op("Mul");
   const std::string before = stamps("out");
-  const Run result = run("bash race.sh");
+  const Run result = run("bash $SOURCE/test/pack/edit_while_packing.sh " + tree.binary() +
+                         "/dynamic/add_custom.py");
   CHECK(result.code == 1);
   CHECK_THAT(result.error, Contains("add_custom.py: it changed while"));
   CHECK(stamps("out") == before);

@@ -61,10 +61,8 @@ TEST_CASE_METHOD(Built,
 }
 
 TEST_CASE_METHOD(Built, "rebuild: edits made right after a run are all seen") {
-  ok("for n in $(seq 10 40); do echo $n > tree/op_kernel/binary/dynamic/mul.py; opkg pack tree -o "
-     "out -c base -q\n"
-     "grep -qx $n base/customize/op_impl/ai_core/tbe/customize_impl/dynamic/mul.py; done; " +
-     kBoth);
+  script("pack/edit_after_each_run.sh");
+  ok(kBoth);
   require_clean_result();
 }
 
@@ -123,10 +121,7 @@ TEST_CASE_METHOD(Built, "rebuild: a run with nothing to do repeats the warnings"
 
 TEST_CASE_METHOD(Built, "rebuild: parallel runs on one folder leave one whole result") {
   tree.op("Mul", k310p, 30);
-  ok("for n in 1 2 3 4; do for soc in ascend910b ascend310p; do\n"
-     "opkg pack tree -o out -c base -u $soc -q & jobs=\"$jobs $!\"; opkg kernels tree -o out -l 1 "
-     "-q & jobs=\"$jobs $!\"\n"
-     "done; done; for job in $jobs; do wait $job; done");
+  script("pack/run_in_parallel.sh");
   require_same(link_and_load(*this, "out"), files("base/customize"));
   require_clean_result("-u $(ls base/customize/op_impl/ai_core/tbe/config)");
 }

@@ -89,10 +89,7 @@ TEST_CASE_METHOD(WithTree,
 }
 
 TEST_CASE_METHOD(WithTree, "safety: links that stay inside are kept or followed") {
-  ok("opkg extract tree -o . -q && mkdir shared && echo text > shared/a.h && cd customize\n"
-     "ln -s ../shared folder && ln -s ../shared/a.h copied.h && echo own > own.h && ln -s own.h "
-     "kept.h && ln own.h hard.h\n"
-     "cd .. && tar cf x.tar customize shared");
+  script("source/make_inner_links.sh");
   Files expected = tree.embedded();
   expected.insert({{"folder/a.h", "text\n"},
                    {"copied.h", "text\n"},
@@ -112,9 +109,7 @@ TEST_CASE_METHOD(WithTree, "limits: each refuses, names its flag, and can be rai
   refuses("opkg list tree --max-entries 5", {"--max-entries"});
   ok("opkg list x.tar.gz --max-size 1MiB --max-entries 100");
 
-  ok("mkdir -p v/op_impl v/0 && touch v/op_impl/a v/0/a\n"
-     "for n in $(seq 30); do mkdir v/$n; ln -s ../$((n - 1)) v/$n/a; ln -s ../$((n - 1)) v/$n/b; "
-     "done; tar czf links.tgz v && rm -r v");
+  script("source/make_doubling_links.sh");
   refuses("opkg list links.tgz", {"links.tgz", "--max-entries"});
 
   tree.source("deep.json", std::string(100'000, '['));

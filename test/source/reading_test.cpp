@@ -4,13 +4,7 @@
 namespace test {
 
 TEST_CASE_METHOD(Shipped, "reading: every form of a package gives the same files") {
-  write("stage/install.sh", "#!/bin/sh\ntouch \"$HOME/../ran\"\n");
-  ok("makeself -q --gzip --complevel 4 --nomd5 --sha256 --tar-format posix stage made.run label "
-     "./install.sh\n"
-     "cp made.run appended.run && echo signature >> appended.run\n"
-     "tar cf plain.bin -C stage/packages vendors && tar czf rooted.dat -C "
-     "stage/packages/vendors/customize .\n"
-     "tar czf deep.tgz --format=pax stage");
+  script("source/make_every_form.sh");
   const Files expected = files("stage/packages/vendors/customize");
   for (const char* source :
        {"stage", "stage/packages", "stage/packages/vendors", "stage/packages/vendors/customize/",
