@@ -24,7 +24,8 @@ add_subdirectory("${standin}" standin EXCLUDE_FROM_ALL)
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp support/*.cpp)
 list(REMOVE_DUPLICATES sources)
 add_executable(opkg_tests ${sources})
-add_dependencies(opkg_tests opkg fixtures)
+# The CMake tests install the build, with its manual.
+add_dependencies(opkg_tests opkg fixtures opkg_manual_man opkg_manual_bash opkg_manual_zsh)
 target_include_directories(opkg_tests PRIVATE . "${standin}")
 target_link_libraries(opkg_tests PRIVATE
   opkg_pack opkg_host opkg_elfembed opkg_container opkg_llvm
