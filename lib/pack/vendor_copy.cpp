@@ -5,40 +5,11 @@
 #include "base/path.h"
 #include "cann/contents.h"
 #include "cann/inventory.h"
-#include "cann/layout.h"
+#include "cann/packager_files.h"
 #include "output/tree_writer.h"
 
 namespace opkg {
 namespace {
-
-// What only compilers and CANN's generators write.
-bool has_packagers_shape(std::string_view path) {
-  const Location location = locate(path);
-  if (location.role == Role::kernel_source || location.role == Role::api_header) return false;
-  if (location.role != Role::other) return true;
-  const std::string suffix = suffix_of(path);
-  return (is_within(path, "op_impl") && is_one_of(suffix, {".o", ".so"})) ||
-         (!location.soc.empty() && suffix == ".json") ||
-         (is_within(path, "framework") && name_of(path) == "npu_supported_ops.json") ||
-         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h",
-                          "op_impl/cpu/config/cust_aicpu_kernel.json"});
-}
-
-// CANN's script copies these along from the build tree, and file managers leave the rest.
-bool is_machine_litter(std::string_view path) {
-  const std::string_view name = name_of(path);
-  const bool is_in_copied_folder =
-      is_within(path, kTbeFolder) || matches_glob("framework/[cot]*/*", path);
-  return name == ".DS_Store" || name.starts_with("._") || suffix_of(name) == ".pyc" ||
-         (is_in_copied_folder && !contains(path, "_plugin/") &&
-          is_one_of(name, {"Makefile", "cmake_install.cmake"}));
-}
-
-bool is_generated_source(std::string_view path) {
-  const Role role = locate(path).role;
-  return role == Role::api_header ||
-         (role == Role::kernel_source && is_one_of(suffix_of(path), {".py", ".cpp", ".h"}));
-}
 
 class EarlierCopy {
  public:
@@ -65,8 +36,7 @@ class EarlierCopy {
       package_.entries = files_;
       inventory_ = Inventory::with_declared_ops(package_);
     }
-    std::string_view stem = stem_of(path);
-    if (stem.starts_with("aclnn_")) stem.remove_prefix(stem.find('_') + 1);
+    const std::string_view stem = op_named_by(path);
     return stem == "__init__" || inventory_->find(stem) != nullptr;
   }
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "cann/packager_files.h"
 #include "source/binary_folder.h"
 #include "source/kinds.h"
 
@@ -16,15 +17,6 @@ constexpr std::string_view kInstallerVendors = "packages/vendors";
 bool marks_a_vendor(std::string_view first, std::string_view second) {
   return is_one_of(first, {"op_impl", "op_proto", "op_api"}) ||
          (first == "framework" && is_one_of(second, {"tensorflow", "caffe", "onnx", "custom"}));
-}
-
-// They belong to one installation, and the next installer writes them anew. A vendor's own
-// scripts of these names are told apart by what they mention.
-bool is_written_by_installer(const Entry& entry) {
-  return is_one_of(entry.path, {"bin/set_env.bash", "scripts/uninstall.sh"}) &&
-         entry.problem.empty() &&
-         contains(read_entry(entry),
-                  entry.path.starts_with("bin") ? "ASCEND_CUSTOM_OPP_PATH" : "vendor");
 }
 
 void finish(Package& package) {

@@ -1,0 +1,74 @@
+#include "cann/packager_files.h"
+
+#include "base/path.h"
+#include "cann/layout.h"
+
+namespace opkg {
+namespace {
+
+// An installer's has nothing but two exports, of an absolute path.
+bool is_installers_set_env(Bytes script) {
+  const auto is_usual = [](std::string_view line) {
+    const size_t equals = line.find('=');
+    if (equals == std::string_view::npos) return line == "#!/bin/bash";
+    const std::string_view value = line.substr(equals + 1);
+    return is_one_of(line.substr(0, equals),
+                     {"export ASCEND_CUSTOM_OPP_PATH", "export LD_LIBRARY_PATH"}) &&
+           (value.starts_with('/') || value.starts_with("'/"));
+  };
+  return contains(script, "ASCEND_CUSTOM_OPP_PATH") &&
+         std::ranges::all_of(split(script, "\r\n"), is_usual);
+}
+
+// Ours and CANN's have the vendor's name written in, and take it out of config.ini.
+bool is_installers_uninstall(Bytes script) {
+  return (contains(script, "\nvendor=") || contains(script, "\nvendor_name=")) &&
+         contains(script, "config.ini");
+}
+
+}  // namespace
+
+bool is_written_by_installer(const Entry& entry) {
+  if (entry.path == kReceiptFile) return true;
+  if (!entry.problem.empty()) return false;
+  if (entry.path == kSetEnvScript) return is_installers_set_env(read_entry(entry));
+  return entry.path == kUninstallScript && is_installers_uninstall(read_entry(entry));
+}
+
+bool has_packagers_shape(std::string_view path) {
+  const Location location = locate(path);
+  if (location.role == Role::kernel_source || location.role == Role::api_header) return false;
+  if (location.role != Role::other) return true;
+  const std::string suffix = suffix_of(path);
+  return (is_within(path, "op_impl") && is_one_of(suffix, {".o", ".so"})) ||
+         (!location.soc.empty() && suffix == ".json") ||
+         (is_within(path, "framework") && name_of(path) == "npu_supported_ops.json") ||
+         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h",
+                          "op_impl/cpu/config/cust_aicpu_kernel.json"});
+}
+
+bool is_machine_litter(std::string_view path) {
+  const std::string_view name = name_of(path);
+  const bool is_in_copied_folder =
+      is_within(path, kTbeFolder) || matches_glob("framework/[cot]*/*", path);
+  return name == ".DS_Store" || name.starts_with("._") || suffix_of(name) == ".pyc" ||
+         (is_in_copied_folder && !contains(path, "_plugin/") &&
+          is_one_of(name, {"Makefile", "cmake_install.cmake"}));
+}
+
+bool is_generated_source(std::string_view path) {
+  const Role role = locate(path).role;
+  return role == Role::api_header ||
+         (role == Role::kernel_source && is_one_of(suffix_of(path), {".py", ".cpp", ".h"}));
+}
+
+std::string_view op_named_by(std::string_view path) {
+  std::string_view stem = stem_of(path);
+  if (stem.starts_with("aclnn_")) stem.remove_prefix(stem.find('_') + 1);
+  for (const std::string_view ending : {"_tiling", "_tiling_data", "_tiling_key"}) {
+    if (stem.ends_with(ending)) return stem.substr(0, stem.size() - ending.size());
+  }
+  return stem;
+}
+
+}  // namespace opkg

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "package/entry.h"
+
+// Which files of a vendor's folder a packager or an installer made, as far as the files themselves
+// show. templates/install_earlier.sh.in says the same in shell.
+namespace opkg {
+
+// What installers add. They belong to one installation, and are no part of the package.
+inline constexpr std::string_view kReceiptFile = ".opkg-receipt";
+inline constexpr std::string_view kSetEnvScript = "bin/set_env.bash";
+inline constexpr std::string_view kUninstallScript = "scripts/uninstall.sh";
+
+// False for a vendor's own scripts of those names.
+bool is_written_by_installer(const Entry& entry);
+
+// What only compilers and CANN's generators write.
+bool has_packagers_shape(std::string_view path);
+
+// CANN's script copies these along from the build tree, and file managers leave the rest.
+bool is_machine_litter(std::string_view path);
+
+// An API header or a kernel's source. Users write such files too.
+bool is_generated_source(std::string_view path);
+
+// The op that such a file would be named after: add_custom for aclnn_add_custom.h.
+std::string_view op_named_by(std::string_view path);
+
+}  // namespace opkg
