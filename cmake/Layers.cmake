@@ -6,6 +6,10 @@ function(opkg_precompile_headers target)
   else()
     target_precompile_headers(${target} REUSE_FROM opkg_base)
   endif()
+  # The fuzzers need this of the layers, and all that shares their header must have the same.
+  if(OPKG_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # Makes the current folder the library opkg_<name>. Its include path holds a link to this folder
@@ -19,7 +23,4 @@ function(opkg_add_layer name)
   target_include_directories(opkg_${name} PUBLIC "${include_root}")
   target_link_libraries(opkg_${name} ${ARGN})
   opkg_precompile_headers(opkg_${name})
-  if(OPKG_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-    target_compile_options(opkg_${name} PRIVATE -fsanitize=fuzzer-no-link)
-  endif()
 endfunction()
