@@ -40,13 +40,16 @@ target_compile_definitions(opkg_tests PRIVATE
   SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   BUILD_FOLDER="${PROJECT_BINARY_DIR}"
   IS_SANITIZED=$<BOOL:${OPKG_SANITIZE}>)
-catch_discover_tests(opkg_tests PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+
+# The label `slow` keeps a test out of scripts/test, unless that is given --all.
+set(properties TIMEOUT 600 SKIP_RETURN_CODE 77)
+catch_discover_tests(opkg_tests TEST_SPEC "~[slow]~[.]" PROPERTIES ${properties})
+catch_discover_tests(opkg_tests TEST_SPEC "[slow]~[.]" PROPERTIES ${properties} LABELS slow)
 
 if(OPKG_SANITIZE)
   add_subdirectory(fuzz)
 else()
-  foreach(name packages from_git)
-    add_test(NAME "release: ${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/release/${name}.sh")
-    set_tests_properties("release: ${name}" PROPERTIES LABELS release TIMEOUT 1800 RUN_SERIAL ON)
-  endforeach()
+  set(name "release: the git install and the packages")
+  add_test(NAME "${name}" COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/release/packages.sh")
+  set_tests_properties("${name}" PROPERTIES LABELS "slow;release" TIMEOUT 1800 RUN_SERIAL ON)
 endif()

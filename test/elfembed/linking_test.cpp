@@ -40,7 +40,7 @@ TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file 
   }
 }
 
-TEST_CASE_METHOD(WithTree, "linking: optimizers keep the package readable") {
+TEST_CASE_METHOD(WithTree, "linking: optimizers keep the package readable", "[slow]") {
   const auto [compiler, linker, flags] = GENERATE(table<std::string, std::string, std::string>({
       {"", "", "-O2 -flto -ffunction-sections -fdata-sections"},
       {"", "", "-O0 -std=c++20 -Wl,-z,pack-relative-relocs"},

@@ -1,8 +1,32 @@
 #!/usr/bin/env bash
-# The release packages hold all they should, work outside the checkout, and agree across CPUs.
-# shellcheck source=test/release/common.sh
-source "$(dirname "$0")/common.sh"
-"$root/scripts/release" "$work/dist"
+# What is committed builds and installs from a git URL. Its release packages hold all they should,
+# and agree across CPUs. All of them work once the clone is gone.
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/../../scripts/common.sh"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# main_job PREFIX. Builds the example against that opkg, and loads the result.
+main_job() {
+  rm -rf example loaded
+  cmake -S "$root/examples/find_package" -B example -G Ninja -DCMAKE_PREFIX_PATH="$1"
+  grep "^opkg_DIR:PATH=$1/" example/CMakeCache.txt
+  cmake --build example
+  example/loader loaded example/libcust_opapi.so
+  "$1/bin/opkg" bundle example -n example -o example.run
+  "$1/bin/opkg" diff example.run loaded/example
+}
+
+# The build lies where scripts/release puts its own, and has its flags, so that it serves both.
+git clone --quiet "file://$root" clone
+host_build=clone/build/release/$host_cpu
+cmake -S clone -B "$host_build" -DOPKG_WERROR=ON
+cmake --build "$host_build" --parallel "$(nproc)"
+cmake --install "$host_build" --prefix "$work/prefix"
+clone/scripts/release "$work/dist"
+rm -rf clone
+main_job "$work/prefix"
 
 for cpu in x86_64 aarch64; do
   if [ $cpu = x86_64 ]; then architecture=amd64; else architecture=arm64; fi
