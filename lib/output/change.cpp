@@ -89,11 +89,15 @@ void Change::require_as_seen() const {
 }
 
 void Change::require_displaced_as_seen() const {
-  const bool is_same =
-      is_folder_
-          ? fingerprint_of(scan_folder(displaced_, {.as_input = false}).files) == seen_.listing
-          : still_has(displaced_, seen_.stamp);
-  if (!is_same) throw_changed(path_);
+  if (!is_folder_) {
+    if (!still_has(displaced_, seen_.stamp)) throw_changed(path_);
+    return;
+  }
+  const Entries files = scan_folder(displaced_, {.as_input = false}).files;
+  for (const Entry& file : files) {
+    if (file.stamp.id == FileId()) throw Error(join_path(path_, file.path), file.problem);
+  }
+  if (fingerprint_of(files) != seen_.listing) throw_changed(path_);
 }
 
 void Change::place() {

@@ -29,6 +29,7 @@ void Package::settle() {
     const Entry& entry = entries[index];
     if (!entries[index + 1].path.starts_with(entry.path)) continue;
     if (!entries_in(entries, entry.path).empty()) {
+      if (!entry.problem.empty()) throw Error(entry.origin, entry.problem);
       throw Error(entry.origin, format("{} would be both a file and a folder", entry.path));
     }
   }
