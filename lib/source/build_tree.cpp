@@ -1,17 +1,15 @@
 #include "source/build_tree.h"
 
-#include <array>
-
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/settings_file.h"
 #include "cann/layout.h"
-#include "elfembed/elf_file.h"
 #include "source/binary_folder.h"
 #include "source/filters.h"
 #include "source/kinds.h"
+#include "source/known_layout.h"
 
 namespace opkg {
 namespace {
@@ -95,77 +93,6 @@ std::string vendor_of(const std::string& top) {
   return std::string(kDefaultVendor);
 }
 
-void add_plugins(Package& package, const std::string& top, const Entries& op_lists,
-                 const ReadOptions& options) {
-  constexpr std::array<std::pair<const char*, const char*>, 3> kPlugins = {
-      {{"tf_plugin", "tensorflow"}, {"caffe_plugin", "caffe"}, {"onnx_plugin", "onnx"}}};
-  const std::string framework = join_path(top, "framework");
-  if (is_folder(framework)) package.watched.push_back(framework);
-  bool has_plugin = false;
-  for (const auto& [name, usual_type] : kPlugins) {
-    const std::string folder = join_path(framework, name);
-    if (!is_present(folder)) continue;
-    has_plugin = true;
-    Entries files =
-        scan_for(package, folder, {.ignored = options.ignored, .recursive = false}).files;
-    files.insert(files.end(), op_lists.begin(), op_lists.end());
-    for (Entry& file : files) {
-      file.path =
-          format("framework/{}/{}",
-                 options.framework_type.empty() ? usual_type : options.framework_type, file.path);
-      package.entries.push_back(std::move(file));
-    }
-  }
-  if (has_plugin) return;
-  for (const Entry& file : op_lists) package.skipped["no framework plugin"].push_back(file.origin);
-}
-
-std::string library_folder(const Entry& library) {
-  std::optional<Platform> platform;
-  if (library.problem.empty()) {
-    const auto header = elf_header(File::open(library.origin).read_at(0, 64));
-    if (header) platform = platform_of_machine(header->machine);
-  }
-  return format("lib/linux/{}", platform_name(platform.value_or(kHostPlatform)));
-}
-
-void add_host_files(Package& package, const std::string& top) {
-  const auto add = [&](std::string_view from, std::string path) {
-    if (is_present(join_path(top, from))) {
-      package.entries.push_back(disk_entry(join_path(top, from), std::move(path)));
-    }
-  };
-  add(kDeviceTilingLibrary, std::string(kDeviceTilingLibrary));
-  for (std::string_view folder = parent_of(kDeviceTilingLibrary); !folder.empty();
-       folder = parent_of(folder)) {
-    if (is_folder(join_path(top, folder))) package.watched.push_back(join_path(top, folder));
-  }
-  add(kVersionFile, std::string(kVersionFile));
-  add("op_host/libcust_opapi.so", "op_api/lib/libcust_opapi.so");
-  add("autogen/op_proto.h", "op_proto/inc/op_proto.h");
-  if (const std::string autogen = join_path(top, "autogen"); is_present(autogen)) {
-    for (const std::string& name : list_folder(autogen)) {
-      if (name.starts_with("aclnn_") && name.ends_with(".h")) {
-        add("autogen/" + name, "op_api/include/" + name);
-      }
-    }
-  }
-
-  for (const std::string_view name : {kProtoLibrary, kTilingLibrary}) {
-    const std::string origin = join_path(top, join_path("op_host", name));
-    if (!is_present(origin)) continue;
-    Entry library = disk_entry(origin, "");
-    const std::string below = join_path(library_folder(library), name);
-    library.path = join_path(name == kTilingLibrary ? kTilingFolder : "op_proto", below);
-    package.entries.push_back(library);
-    if (name != kTilingLibrary) continue;
-    // The build's own liboptiling.so dangles until it is installed, so make it anew.
-    library.path = join_path(kTilingFolder, kTilingLink);
-    library.link_target = below;
-    package.entries.push_back(std::move(library));
-  }
-}
-
 }  // namespace
 
 std::optional<Package> read_build_tree(const std::string& root, const ReadOptions& options) {
@@ -187,13 +114,8 @@ std::optional<Package> read_build_tree(const std::string& root, const ReadOption
   if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) {
     package.vendor = kDefaultVendor;
   }
-  package.watched = {top, kernel_folder};
   if (exists(join_path(top, kCache))) package.consulted.push_back(join_path(top, kCache));
-  add_plugins(package, top, add_ops_info(package, kernel_folder, options), options);
-  add_host_files(package, top);
-  drop_litter(package);
-  add_binary_folder(package, join_path(kernel_folder, "binary"), options);
-  package.settle();
+  read_known_layout(package, files_on_disk(), top, kernel_folder, options);
   return package;
 }
 
@@ -209,9 +131,9 @@ std::string find_binary_folder(const std::string& path) {
 Package read_binary_folder(const std::string& folder, const ReadOptions& options) {
   Package package{
       .vendor = std::string(kDefaultVendor), .traits = kinds::kBuildTree, .source = folder};
-  add_ops_info(package, name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."),
-               options);
-  add_binary_folder(package, folder, options);
+  add_ops_info(package, files_on_disk(),
+               name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."), options);
+  add_binary_folder(package, files_on_disk(), folder, options);
   std::erase_if(package.entries, [](const Entry& entry) {
     return !is_within(entry.path, kKernelFolder) && locate(entry.path).role != Role::ops_info;
   });

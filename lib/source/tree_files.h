@@ -1,0 +1,33 @@
+#pragma once
+
+#include "package/scan.h"
+
+namespace opkg {
+
+// All that the readers of a build tree ask about its files, so that they read a tree in an archive
+// as they read one on the disk. The questions mean what they do in base/disk.h.
+class TreeFiles {
+ public:
+  virtual ~TreeFiles() = default;
+
+  virtual bool exists(const std::string& path) const = 0;
+  virtual bool is_present(const std::string& path) const = 0;
+  virtual bool is_folder(const std::string& path) const = 0;
+  virtual bool is_link(const std::string& path) const = 0;
+  // Equal for all paths that lead to one thing. Nothing if it is not there.
+  virtual std::optional<FileId> identity(const std::string& path) const = 0;
+  virtual std::string real_path(const std::string& path) const = 0;
+  virtual Strings names_in(const std::string& folder) const = 0;
+  virtual Strings subfolders(const std::string& folder) const = 0;
+
+  // A link keeps its `link_target` in both.
+  virtual Entry entry(const std::string& path) const = 0;
+  virtual Scan scan(const std::string& folder, const ScanOptions& options) const = 0;
+
+  // The path as a message names it.
+  virtual std::string shown(const std::string& path) const = 0;
+};
+
+const TreeFiles& files_on_disk();
+
+}  // namespace opkg
