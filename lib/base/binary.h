@@ -48,10 +48,12 @@ class BinaryReader {
   Digest digest() { return fixed<Digest>(); }
   std::string text() { return std::string(raw(u32())); }
 
-  // True if only the digest of all that was read remains.
-  bool is_sealed_here() const {
-    return rest_ == digest_of(all_.substr(0, all_.size() - rest_.size())).bytes();
+  // True if the digest of all that was read comes next.
+  bool is_at_seal() const {
+    return rest_.starts_with(digest_of(all_.substr(0, all_.size() - rest_.size())).bytes());
   }
+  // True if only that digest remains.
+  bool is_sealed_here() const { return rest_.size() == sizeof(Digest) && is_at_seal(); }
 
  private:
   template <typename Value>

@@ -102,10 +102,18 @@ Strings elf_functions(Bytes bytes) {
 
 std::vector<ElfSymbol> elf_object_symbols(Bytes bytes) {
   const ElfFile file = parse(bytes);
+  // `ld -r` of much C++ gives more sections than a symbol can number, and so a table beside them.
+  llvm::ArrayRef<ElfFile::Elf_Word> large_indexes;
+  const ElfFile::Elf_Shdr* table = nullptr;
+  for (const auto& section : take(file.sections())) {
+    if (section.sh_type == elf::SHT_SYMTAB) table = &section;
+    if (section.sh_type == elf::SHT_SYMTAB_SHNDX) large_indexes = take(file.getSHNDXTable(section));
+  }
   std::vector<ElfSymbol> symbols;
   for_each_defined_symbol(file, [&](const ElfFile::Elf_Sym& symbol, std::string_view name) {
-    if (symbol.st_shndx >= elf::SHN_LORESERVE) return;
-    const Bytes content = content_of(file, *take(file.getSection(symbol.st_shndx)));
+    const auto* const section = take(file.getSection(symbol, table, large_indexes));
+    if (section == nullptr) return;
+    const Bytes content = content_of(file, *section);
     if (content.data() != nullptr && symbol.st_value <= content.size()) {
       symbols.push_back({name, content.substr(symbol.st_value)});
     }

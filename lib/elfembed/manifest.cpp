@@ -69,7 +69,7 @@ Manifest decode_manifest(Bytes bytes) {
     file.executable = (flags & kExecutable) != 0;
     file.digest = in.digest();
   }
-  if (!in.is_sealed_here() || kind != static_cast<uint32_t>(manifest.kind)) {
+  if (!in.is_at_seal() || kind != static_cast<uint32_t>(manifest.kind)) {
     throw FormatError("its manifest is damaged");
   }
   require_sound_paths(manifest);

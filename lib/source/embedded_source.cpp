@@ -124,6 +124,26 @@ Package* owner_of(const Entry& copy, std::vector<Package>& packages) {
   return entries_in(packages.front().entries, soc_folder).empty() ? nullptr : &packages.front();
 }
 
+void add_table_file(const Container& container, const std::string& path, Extent extent,
+                    std::vector<Package>& packages) {
+  Entry copy = embedded_entry(container, "", join_path(kKernelFolder, path), extent);
+  if (Package* const owner = owner_of(copy, packages)) {
+    owner->table_files.push_back(std::move(copy));
+  }
+}
+
+// A static build joins libkernels.a into the same archive, and either half may be stale.
+void add_joined_kernels(const Container& container, const EmbeddedContent& content,
+                        std::vector<Package>& packages) {
+  for (const auto& [manifest, offsets] : content.packages) {
+    if (manifest.kind != ArchiveKind::kernels) continue;
+    for (size_t index = 0; index < manifest.files.size(); ++index) {
+      const ManifestFile& listed = manifest.files[index];
+      add_table_file(container, listed.path, {offsets[index], listed.size}, packages);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Package> open_archive(const std::shared_ptr<const File>& file) {
@@ -133,6 +153,7 @@ std::vector<Package> open_archive(const std::shared_ptr<const File>& file) {
   mapped.release();
   const bool is_ours = !content.packages.empty();
   std::vector<Package> packages = registry_packages(container, content, kinds::kArchive);
+  add_joined_kernels(container, content, packages);
   if (!packages.empty()) return packages;
   if (is_ours) {
     throw Error(file->name(), "it holds the per-op tables' kernels, and no package",
@@ -150,10 +171,7 @@ std::vector<Package> open_library(const std::shared_ptr<const File>& file) {
   EmbeddedContent content = read_library(MappedFile(*file).bytes());
   std::vector<Package> packages = registry_packages(container, content, kinds::kLibrary);
   for (const auto& [path, extent] : content.table_files) {
-    Entry copy = embedded_entry(container, "", join_path(kKernelFolder, path), extent);
-    if (Package* const owner = owner_of(copy, packages)) {
-      owner->table_files.push_back(std::move(copy));
-    }
+    add_table_file(container, path, extent, packages);
   }
   return packages;
 }
