@@ -25,9 +25,12 @@ function(opkg_import name)
 endfunction()
 
 opkg_import(zlib PACKAGE zlib1g-dev HEADER zlib.h ARCHIVES z)
-opkg_import(zstd PACKAGE libzstd-dev HEADER zstd.h ARCHIVES zstd)  # for LLVM
+opkg_import(zstd PACKAGE libzstd-dev HEADER zstd.h ARCHIVES zstd)
+opkg_import(lzma PACKAGE liblzma-dev HEADER lzma.h ARCHIVES lzma)
+opkg_import(bzip2 PACKAGE libbz2-dev HEADER bzlib.h ARCHIVES bz2)
 opkg_import(nettle PACKAGE nettle-dev HEADER nettle/sha2.h ARCHIVES nettle)
-opkg_import(archive PACKAGE libarchive-dev HEADER archive.h ARCHIVES archive)
+opkg_import(archive PACKAGE libarchive-dev HEADER archive.h
+  ARCHIVES archive z zstd lzma bz2 nettle)  # with what its zip reader calls, in link order
 opkg_import(fmt PACKAGE libfmt-dev HEADER fmt/core.h)
 opkg_import(spdlog PACKAGE libspdlog-dev HEADER spdlog/spdlog.h)
 opkg_import(cli11 PACKAGE libcli11-dev HEADER CLI/CLI.hpp)

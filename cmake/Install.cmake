@@ -35,6 +35,8 @@ set(notices
   doc/libarchive-dev/copyright libarchive
   doc/zlib1g-dev/copyright zlib
   doc/libzstd-dev/copyright zstd
+  doc/liblzma-dev/copyright xz
+  doc/libbz2-dev/copyright bzip2
   doc/nettle-dev/copyright nettle
   doc/libfmt-dev/copyright fmt
   doc/libspdlog-dev/copyright spdlog

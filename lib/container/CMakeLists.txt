@@ -1,1 +1,3 @@
-opkg_add_layer(container PUBLIC opkg_package opkg_zlib PRIVATE opkg_codegen opkg_archive)
+opkg_add_layer(container
+  PUBLIC opkg_package
+  PRIVATE opkg_codegen opkg_archive opkg_zlib opkg_lzma opkg_zstd opkg_bzip2)

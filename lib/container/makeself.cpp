@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/progress.h"
+#include "container/compression.h"
 
 namespace opkg {
 namespace {
@@ -123,6 +124,15 @@ bool is_given(std::string_view hash) {
   throw FormatError(format("the installer is cut short: {}", sizes));
 }
 
+// makeself's base64 and its encryptions have no magic to go by, but its script names them.
+void refuse_unknown_encoding(const File& file, FileSpan payload, Bytes script) {
+  const std::string head = file.read_at(payload.offset, 512);
+  if (compression_of(head) != nullptr || has_tar_magic(head)) return;
+  const std::string_view name = between(script, "echo Compression: ", '\n');
+  if (name == "base64" || name.starts_with("gpg")) throw_unread_compression(name.substr(0, 20));
+  if (contains(script, "echo Encryption: openssl")) throw_unread_compression("openssl");
+}
+
 }  // namespace
 
 FileSpan find_installer_payload(const File& file) {
@@ -157,7 +167,15 @@ FileSpan find_installer_payload(const File& file) {
         format("the installer is damaged: its payload has the {} {}, and its header says {}",
                checksum.name, actual, recorded.substr(0, 64)));
   }
+  refuse_unknown_encoding(file, payload, Bytes(script).substr(0, payload.offset));
   return payload;
+}
+
+bool names_wrong_decompressor(const File& file, FileSpan payload) {
+  const std::string script = file.read_at(0, payload.offset);
+  if (!contains(script, "\ndecompressor=")) return false;
+  const Compression* const actual = compression_of(file.read_at(payload.offset, 512));
+  return actual == nullptr || between(script, "\ndecompressor=", '\n') != actual->name;
 }
 
 }  // namespace opkg

@@ -12,11 +12,8 @@ struct FileSpan {
 
 bool has_tar_magic(Bytes head);
 
-// The name of a compression that opkg does not read, or empty.
-std::string_view foreign_compression(Bytes head);
-
-// Lists a tar or tar.gz, and spools its files' bytes to one scratch file that the entries share.
-// Raises a FormatError for a damaged or unsafe one.
-Scan read_tar(const File& file, FileSpan span);
+// Unpacks a tar, compressed or not. Raises a FormatError for a damaged or unsafe one.
+// The limits allow by `stored_size`, which is less than the span's if another archive held it.
+Scan read_tar(const File& file, FileSpan span, uint64_t stored_size);
 
 }  // namespace opkg

@@ -3,7 +3,7 @@
 #include <exception>
 #include <memory>
 
-#include "container/gzip.h"
+#include "container/compression.h"
 #include "package/entry.h"
 
 struct archive;

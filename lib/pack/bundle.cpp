@@ -13,11 +13,37 @@
 namespace opkg {
 namespace {
 
-bool is_self_extracting(const std::string& output) {
-  const std::string name = lower(output);
-  if (name.ends_with(".run")) return true;
-  if (name.ends_with(".tar.gz") || name.ends_with(".tgz")) return false;
-  throw UsageError(output, "the output's name must end in .run, .tar.gz or .tgz");
+struct OutputFormat {
+  bool is_self_extracting;
+  const Compression& compression;
+};
+
+const Compression& compression_named(const std::string& name) {
+  Strings names;
+  for (const Compression* const compression : written_compressions()) {
+    if (name.empty() || compression->name == name) return *compression;
+    names.emplace_back(compression->name);
+  }
+  throw UsageError("",
+                   format("--compress takes one of {}, and not \"{}\"", join(names, ", "), name));
+}
+
+OutputFormat output_format(const BundleOptions& options) {
+  const Compression& chosen = compression_named(options.compression);
+  const std::string name = lower(options.output);
+  if (name.ends_with(".run")) return {true, chosen};
+  Strings suffixes = {".run"};
+  for (const Compression* const compression : written_compressions()) {
+    for (const std::string_view suffix : compression->tar_suffixes) {
+      suffixes.emplace_back(suffix);
+      if (!name.ends_with(suffix)) continue;
+      if (options.compression.empty() || compression == &chosen) return {false, *compression};
+      throw UsageError(options.output, format("its name says {}, but --compress says {}",
+                                              compression->name, chosen.name));
+    }
+  }
+  throw UsageError(options.output,
+                   format("the output's name must end in one of {}", join(suffixes, ", ")));
 }
 
 Entries files_beside_packages(const Package& package, const InstallerScripts& scripts,
@@ -32,9 +58,8 @@ Entries files_beside_packages(const Package& package, const InstallerScripts& sc
 
 // This thread reads, checks and archives in order, while the others compress.
 void write_payload(const Package& package, const Entries& beside, bool check, Report& report,
-                   ByteSink sink) {
-  GzipWriter gzip(std::move(sink));
-  TarWriter tar([&](Bytes bytes) { gzip.write(bytes); });
+                   Compressor compressor) {
+  TarWriter tar([&](Bytes bytes) { compressor.write(bytes); });
   EntryReader reader;
   for (const Entry& file : beside) tar.add(file.path, file, reader.read(file));
 
@@ -46,13 +71,15 @@ void write_payload(const Package& package, const Entries& beside, bool check, Re
   checker.finish();
   report.stop_on_errors();
   tar.finish();
-  gzip.finish();
+  compressor.finish();
 }
 
 }  // namespace
 
 JobSummary bundle(BundleOptions options, Report& report) {
-  const bool self_extracting = is_self_extracting(options.output);
+  const OutputFormat output = output_format(options);
+  const bool self_extracting = output.is_self_extracting;
+  const std::string_view program = output.compression.name;
   options.selection.read.ignored = ids_of({options.output});
   const Package package = select_package(options.selection, Purpose::installing, report);
   refuse_overwriting_input(options.output, package);
@@ -64,17 +91,17 @@ JobSummary bundle(BundleOptions options, Report& report) {
   const File& file = transaction.open(options.output, self_extracting);
 
   const uint64_t header_size =
-      self_extracting ? scripts.header(own_script, "gzip", 0, "").size() : 0;
+      self_extracting ? scripts.header(own_script, program, 0, "").size() : 0;
   uint64_t payload_size = 0;
   Sha256 hash;
   write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report,
-                [&](Bytes bytes) {
-                  file.write_at(header_size + payload_size, bytes);
-                  payload_size += bytes.size();
-                  if (self_extracting) hash.update(bytes);
-                });
+                {output.compression, [&](Bytes bytes) {
+                   file.write_at(header_size + payload_size, bytes);
+                   payload_size += bytes.size();
+                   if (self_extracting) hash.update(bytes);
+                 }});
   if (self_extracting) {
-    file.write_at(0, scripts.header(own_script, "gzip", payload_size, hash.finish_hex()));
+    file.write_at(0, scripts.header(own_script, program, payload_size, hash.finish_hex()));
   }
 
   return {.contents = summarize(package, platform),

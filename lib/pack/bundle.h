@@ -7,7 +7,8 @@ namespace opkg {
 
 struct BundleOptions {
   Selection selection;
-  std::string output;  // ends in .run, .tar.gz or .tgz
+  std::string output;       // a .run, or a tar whose suffix names its compression
+  std::string compression;  // empty for gzip, or for what that suffix names
   bool check = true;
 };
 

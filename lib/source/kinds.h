@@ -9,6 +9,7 @@ inline constexpr Traits kBuildTree{.kind = "build-tree", .is_unfinished = true};
 inline constexpr Traits kVendorTree{.kind = "vendor-tree"};
 inline constexpr Traits kInstaller{.kind = "installer"};
 inline constexpr Traits kTar{.kind = "tar"};
+inline constexpr Traits kZip{.kind = "zip"};
 inline constexpr Traits kArchive{.kind = "archive", .is_embedded = true};
 inline constexpr Traits kCannArchive{
     .kind = "cann-archive", .is_embedded = true, .lacks_headers = true};

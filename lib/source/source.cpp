@@ -3,20 +3,22 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "check/checks.h"
-#include "container/gzip.h"
-#include "container/installer.h"
-#include "container/makeself.h"
+#include "cann/layout.h"
+#include "container/compression.h"
+#include "container/tar_reader.h"
+#include "container/zip_reader.h"
 #include "elfembed/elf_file.h"
+#include "source/archived_source.h"
 #include "source/binary_folder.h"
 #include "source/build_tree.h"
 #include "source/embedded_source.h"
-#include "source/kinds.h"
 #include "source/loose_kernels.h"
 #include "source/vendor_tree.h"
 
 namespace opkg {
 namespace {
+
+constexpr size_t kFilesNamed = 5;
 
 std::vector<Package> only(std::optional<Package> package) {
   std::vector<Package> packages;
@@ -32,6 +34,23 @@ bool may_hold_build_tree(const std::string& folder) {
          (name_of(folder) != "vendors" && !holds("packages/vendors") && !is_vendor_folder(folder));
 }
 
+// opkg opens no file that it was not named, since a folder often holds old ones too.
+void point_at_packed_files(const std::string& folder) {
+  Strings packed;
+  for (const Entry& file : scan_folder(folder).files) {
+    if (is_one_of(suffix_of(file.path),
+                  {".run", ".whl", ".zip", ".tar", ".tgz", ".txz", ".tzst"}) ||
+        suffix_of(stem_of(file.path)) == ".tar") {
+      packed.push_back(file.origin);
+    }
+  }
+  if (packed.empty()) return;
+  throw Error(folder,
+              format("found no operator package that is unpacked, but it holds {}",
+                     some_of(packed, kFilesNamed)),
+              packed.size() == 1 ? "name that file instead" : "name one of those files instead");
+}
+
 std::vector<Package> open_folder(const std::string& folder, const ReadOptions& options) {
   const bool build_first = !options.kernel_folder.empty() || may_hold_build_tree(folder);
   std::vector<Package> packages;
@@ -40,77 +59,86 @@ std::vector<Package> open_folder(const std::string& folder, const ReadOptions& o
   if (packages.empty() && !build_first) packages = only(read_build_tree(folder, options));
   if (packages.empty()) packages = only(read_loose_kernels(folder));
   if (!packages.empty()) return packages;
+  point_at_packed_files(folder);
   throw Error(folder,
               format("found no operator package: looked for */{}/ and op_kernel/binary/ (a build "
-                     "tree), op_impl/ here or under vendors/ or packages/vendors/ (a vendor tree), "
+                     "tree), op_impl/ at any depth (a vendor tree), "
                      "and kernels with their JSON",
                      kOpInfoMarker),
               "name the build folder, usually build_out; -k names its kernel folder");
 }
 
-std::vector<Package> open_tar(const File& file, FileSpan span, const Traits& traits) {
-  std::vector<Package> packages = vendors_in_archive(read_tar(file, span), traits, file.name());
-  if (!packages.empty()) return packages;
-  throw Error(file.name(),
-              "it holds no operator package: no folder in it has op_impl/, op_proto/ or op_api/");
+bool is_host_elf(Bytes head) {
+  const auto elf = elf_header(head);
+  return elf && platform_of_machine(elf->machine);
 }
 
-std::vector<Package> open_installer(const File& file) {
-  const FileSpan payload = find_installer_payload(file);
-  std::vector<Package> packages = open_tar(file, payload, kinds::kInstaller);
-  if (is_damaged_header(file.read_at(0, payload.offset))) {
-    packages.front().findings.push_back(
-        Report::finding(kInstallScriptDamaged, {file.name()},
-                        "its script is damaged or edited, or a newer opkg wrote it",
-                        "get the installer again, or write it anew with `opkg bundle`"));
-  }
-  return packages;
-}
+// A kind of file, told by its first bytes. The first that fits is used.
+struct FileKind {
+  bool (*fits)(Bytes head);
+  std::vector<Package> (*open)(const std::shared_ptr<const File>&);
+};
+constexpr std::array kFileKinds = {
+    FileKind{[](Bytes head) { return head.starts_with("#!"); }, open_installer},
+    FileKind{has_zip_magic, open_zip},
+    FileKind{has_tar_magic, open_tar},
+    FileKind{[](Bytes head) { return compression_of(head) != nullptr; }, open_tar},
+    FileKind{[](Bytes head) { return head.starts_with("!<"); }, open_archive},
+    FileKind{is_host_elf, open_library},
+};
 
 std::vector<Package> open_file(const std::string& path) {
   const auto file = std::make_shared<const File>(File::open(path));
   const std::string head = file->read_at(0, 512);
-  if (without_bom(head).starts_with("#!")) {
-    if (!head.starts_with("#!")) {
-      throw FormatError("the installer is damaged: an editor saved it with a BOM");
-    }
-    return open_installer(*file);
-  }
-  if (has_gzip_magic(head) || has_tar_magic(head) || !foreign_compression(head).empty()) {
-    return open_tar(*file, {0, file->stamp().size}, kinds::kTar);
-  }
-  if (head.starts_with("!<")) return open_archive(file);
-
-  const auto elf = elf_header(head);
+  const auto* const kind =
+      std::ranges::find_if(kFileKinds, [&](const FileKind& each) { return each.fits(head); });
   std::vector<Package> packages;
-  if (elf && platform_of_machine(elf->machine)) packages = open_library(file);
+  if (kind != kFileKinds.end()) packages = kind->open(file);
   if (packages.empty()) packages = only(read_loose_kernels(path));
   if (!packages.empty()) return packages;
+  if (without_bom(head).starts_with("#!")) {
+    throw FormatError("the installer is damaged: an editor saved it with a BOM");
+  }
   if (has_elf_magic(head)) {
     throw Error(
         path,
-        elf ? "it is an ELF file, but holds no operator package that opkg packed"
-            : "it is cut short",
+        elf_header(head) ? "it is an ELF file, but holds no operator package that opkg packed"
+                         : "it is cut short",
         "a library must be linked with opkg's custom_op_registry_V2.cpp and libopregistry.a");
   }
   const std::string impostor = impostor_description(head);
   if (impostor.empty()) {
-    throw Error(path,
-                "not an operator package: it is no installer, tar, tar.gz, archive or library");
+    throw Error(path, "not an operator package: it is no installer, tar, zip, archive or library");
   }
   throw Error(path, format("not an operator package: {}", impostor),
               contains(impostor, "LFS") ? "run `git lfs pull`" : "download or copy it again");
 }
 
-}  // namespace
-
-std::vector<Package> open_source(const std::string& path, const ReadOptions& options) {
-  const std::string source = without_final_slash(path);
+std::vector<Package> open_path(const std::string& source, const ReadOptions& options) {
   if (is_folder(source)) return open_folder(source, options);
   if (!find_stamp(source)) throw Error(source, "cannot read it: No such file or directory");
   if (!is_file(source)) throw Error(source, "it is neither a folder nor a regular file");
   std::vector<Package> packages = parsing(source, [&] { return open_file(source); });
   for (Package& package : packages) package.consulted.push_back(source);
+  return packages;
+}
+
+// Its files lie one folder deeper, so it would pass for a vendor with no ops.
+void refuse_layout_before_vendors(const Package& package) {
+  if (package.traits.is_loose || entries_in(package.entries, "op_impl/custom").empty() ||
+      !entries_in(package.entries, kTbeFolder).empty()) {
+    return;
+  }
+  throw Error(package.source,
+              "it has op_impl/custom/, the layout from before vendors/, which opkg does not read",
+              "build it again with a CANN that installs to vendors/");
+}
+
+}  // namespace
+
+std::vector<Package> open_source(const std::string& path, const ReadOptions& options) {
+  std::vector<Package> packages = open_path(without_final_slash(path), options);
+  for (const Package& package : packages) refuse_layout_before_vendors(package);
   return packages;
 }
 

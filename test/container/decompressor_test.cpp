@@ -4,8 +4,9 @@
 namespace test {
 
 TEST_CASE_METHOD(WithTree, "installer: without its decompressor it says so, and changes nothing") {
-  const std::string program = "gzip";
-  ok("opkg bundle tree -o x.run && mkdir applets opp\n"
+  const std::string program = GENERATE("gzip", "xz", "zstd");
+  ok("opkg bundle tree -o x.run --compress " + program +
+     " && mkdir applets opp\n"
      "for applet in $(busybox --list); do ln -s $(command -v busybox) applets/$applet; done\n"
      "rm -f applets/sh applets/" +
      program + " && ln -s $(command -v dash) applets/sh");

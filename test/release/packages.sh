@@ -38,7 +38,7 @@ for cpu in x86_64 aarch64; do
   file "tar-$cpu/bin/opkg" | grep "${cpu/_/-}.*statically linked"
   for file in bin/opkg-python lib/cmake/opkg/opkg-config.cmake share/man/man1/opkg.1 \
     share/bash-completion/completions/opkg share/zsh/vendor-completions/_opkg \
-    share/doc/ascend-opkg/licenses/{llvm,libarchive,zlib,zstd,nettle,fmt,spdlog,cli11,rapidjson,glibc}.txt; do
+    share/doc/ascend-opkg/licenses/{llvm,libarchive,zlib,zstd,xz,bzip2,nettle,fmt,spdlog,cli11,rapidjson,glibc}.txt; do
     [ -s "tar-$cpu/$file" ] || die "the $cpu package lacks $file"
   done
 done
@@ -56,7 +56,9 @@ for cpu in x86_64 aarch64; do
     "${opkg[@]}" kernels example -p $platform -o "by-$cpu/$platform" -l ON
   done
   "${opkg[@]}" index example/op_kernel/binary/ascend910b -s ascend910b -o "by-$cpu/index"
-  "${opkg[@]}" bundle example -o "by-$cpu/x.run"
-  "${opkg[@]}" verify --strict "by-$cpu/x.run"
+  for compression in gzip xz zstd; do
+    "${opkg[@]}" bundle example --compress $compression -o "by-$cpu/$compression.run"
+    "${opkg[@]}" verify --strict "by-$cpu/$compression.run"
+  done
 done
 diff -r -x '.opkg-*.state' by-x86_64 by-aarch64

@@ -39,7 +39,7 @@ TEST_CASE_METHOD(WithTree, "damage: a tar, an archive or a library") {
   refused("head -c -8 good.tar.gz; printf 12345678", "gzip data is damaged");
   refused("head -c -1024 good.tar", "cut short");
   refused("head -c 3000 good.tar", "not a whole tar");
-  refused("xz < good.tar", "compressed with xz");
+  refused("lz4 < good.tar", "packed with lz4");
   refused("tar cz tree", "unpack it first");
   refused("tar cz out", "no operator package");
   refused(

@@ -6,26 +6,34 @@
 namespace opkg {
 namespace {
 
-constexpr Flag kOutputFlag{"output", 'o', "FILE", "The .run, .tar.gz or .tgz to write"};
+constexpr Flag kOutputFlag{"output", 'o', "FILE",
+                           "The .run, .tar.gz, .tar.xz or .tar.zst to write"};
+constexpr Flag kCompressFlag{"compress", '\0', "NAME",
+                             "For a .run: gzip (the default), xz or zstd"};
 
 Outcome run(const Arguments& arguments, Report& report) {
-  return written_outcome(bundle({.selection = selection_value(arguments),
-                                 .output = required_value(arguments, kOutputFlag),
-                                 .check = !arguments.has(kNoCheckFlag)},
-                                report),
-                         arguments);
+  return written_outcome(
+      bundle(
+          {.selection = selection_value(arguments),
+           .output = required_value(arguments, kOutputFlag),
+           .compression =
+               arguments.has(kCompressFlag) ? lower(required_value(arguments, kCompressFlag)) : "",
+           .check = !arguments.has(kNoCheckFlag)},
+          report),
+      arguments);
 }
 
 }  // namespace
 
 Command bundle_command() {
   return {.name = "bundle",
-          .summary = "Write a self-extracting installer, or its tar.gz",
+          .summary = "Write a self-extracting installer, or its compressed tar",
           .operands = "SRC... -o FILE",
           .fewest_operands = 1,
-          .flags = {kOutputFlag, kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag,
-                    kExcludeFlag, kHostFromFlag, kNoCheckFlag},
+          .flags = {kOutputFlag, kCompressFlag, kKernelFolderFlag, kVendorFlag, kSocsFlag,
+                    kFrameworkFlag, kExcludeFlag, kHostFromFlag, kNoCheckFlag},
           .examples = {"opkg bundle build_out -o custom_opp.run",
+                       "opkg bundle build_out --compress xz -o small.run",
                        "opkg bundle 910b.run 310p.run --host-from 910b.run -o all.run"},
           .run = run};
 }

@@ -1,4 +1,4 @@
-#include "container/tar_contents.h"
+#include "container/unpacked_tree.h"
 
 #include <climits>
 #include <ranges>
@@ -37,18 +37,18 @@ auto inside(const Sorted& items, const std::string& folder) {
 
 }  // namespace
 
-TarContents::TarContents(std::string archive_name, uint64_t archive_size)
+UnpackedTree::UnpackedTree(std::string archive_name, uint64_t archive_size)
     : archive_name_(std::move(archive_name)), archive_size_(archive_size) {}
 
 // An entry costs memory, and a long path costs as much as several.
-void TarContents::count(std::string_view path, uint64_t size, uint64_t weight) {
+void UnpackedTree::count(std::string_view path, uint64_t size, uint64_t weight) {
   stop_if_interrupted();
   limits.check_entries(archive_name_, entry_count_ += weight * (1 + (path.size() / 256)));
   limits.check_unpacked(archive_name_, archive_size_, size);
   limits.check_unpacked(archive_name_, archive_size_, unpacked_size_ += size);
 }
 
-std::string TarContents::claim(std::string_view name) {
+std::string UnpackedTree::claim(std::string_view name) {
   std::string path = normalized(name);
   if (path.empty() || files_.contains(path) || links_.contains(path)) {
     throw FormatError(format("the path {} is repeated", name));
@@ -56,17 +56,17 @@ std::string TarContents::claim(std::string_view name) {
   return path;
 }
 
-void TarContents::add_file(std::string_view name, Entry content) {
+void UnpackedTree::add_file(std::string_view name, Entry content) {
   count(name, content.size);
   files_.emplace(claim(name), std::move(content));
 }
 
-void TarContents::add_folder(std::string_view name) {
+void UnpackedTree::add_folder(std::string_view name) {
   count(name, 0);
   folders_.insert(normalized(name));
 }
 
-void TarContents::add_link(std::string_view name, std::string target) {
+void UnpackedTree::add_link(std::string_view name, std::string target) {
   count(name, 0);
   if (target.empty() || target.size() >= PATH_MAX) {
     throw FormatError(format("the link {} has no valid target", name));
@@ -74,7 +74,7 @@ void TarContents::add_link(std::string_view name, std::string target) {
   links_.emplace(claim(name), std::move(target));
 }
 
-void TarContents::add_hard_link(std::string_view name, std::string_view target) {
+void UnpackedTree::add_hard_link(std::string_view name, std::string_view target) {
   const std::string path = normalized(target);
   if (const auto link = links_.find(path); link != links_.end()) {
     add_link(name, link->second);
@@ -86,18 +86,18 @@ void TarContents::add_hard_link(std::string_view name, std::string_view target) 
   }
 }
 
-bool TarContents::has_children(const std::string& folder) const {
+bool UnpackedTree::has_children(const std::string& folder) const {
   return !inside(files_, folder).empty() || !inside(links_, folder).empty() ||
          !inside(folders_, folder).empty();
 }
 
-void TarContents::require_no_children(const std::string& path) const {
+void UnpackedTree::require_no_children(const std::string& path) const {
   if (!folders_.contains(path) && !has_children(path)) return;
   throw FormatError(format("the path {} is repeated, as a folder and as a file or link", path));
 }
 
 // Follows the link as the kernel would, one component at a time.
-std::string TarContents::resolve(const std::string& link, int& hops) const {
+std::string UnpackedTree::resolve(const std::string& link, int& hops) const {
   const std::string& target = links_.at(link);
   const auto outside = [&] {
     return FormatError(format("the link {} -> {} leads outside the package", link, target));
@@ -114,15 +114,15 @@ std::string TarContents::resolve(const std::string& link, int& hops) const {
   return place;
 }
 
-Entry TarContents::placed(Entry entry, const std::string& path) const {
+Entry UnpackedTree::placed(Entry entry, const std::string& path) const {
   entry.path = path;
   entry.origin = format("{}({})", archive_name_, path);
   return entry;
 }
 
 // Adds what `link` leads to, under the name `path`.
-void TarContents::expand(const std::string& link, const std::string& path, int depth,
-                         Entries& out) {
+void UnpackedTree::expand(const std::string& link, const std::string& path, int depth,
+                          Entries& out) {
   int hops = 0;
   const std::string target = resolve(link, hops);
   if (const auto file = files_.find(target); file != files_.end()) {
@@ -149,7 +149,7 @@ void TarContents::expand(const std::string& link, const std::string& path, int d
   }
 }
 
-Scan TarContents::finish() && {
+Scan UnpackedTree::finish() && {
   for (const auto& [path, file] : files_) require_no_children(path);
   for (const auto& [path, target] : links_) require_no_children(path);
 

@@ -9,9 +9,9 @@ namespace opkg {
 
 // Turns an archive's headers into the tree that unpacking it would give, and raises a FormatError
 // for any that would reach outside that tree.
-class TarContents {
+class UnpackedTree {
  public:
-  TarContents(std::string archive_name, uint64_t archive_size);
+  UnpackedTree(std::string archive_name, uint64_t archive_size);
 
   void add_file(std::string_view name, Entry content);
   void add_folder(std::string_view name);

@@ -1,0 +1,131 @@
+#include "container/zip_reader.h"
+
+#include <archive_entry.h>
+
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "container/unpacker.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kReadSize = size_t{64} << 10;
+constexpr std::string_view kMemberMagic = "PK\x03\x04";
+constexpr std::string_view kEndMagic = "PK\x05\x06";
+// A member's header has a fixed part, which ends with the lengths of its name and its extras.
+constexpr size_t kFixedHeader = 30;
+constexpr size_t kLongestHeader = kFixedHeader + (size_t{2} << 16);
+
+size_t length_at(Bytes bytes, size_t at) {
+  return static_cast<uint8_t>(bytes[at]) | (size_t{static_cast<uint8_t>(bytes[at + 1])} << 8);
+}
+
+// Goes by the list of members at the file's end, as unzip and pip do. Only that list has the
+// modes, and a file without it did not arrive whole.
+class ZipReader {
+ public:
+  explicit ZipReader(const File& file)
+      : file_(file),
+        size_(file.stamp().size),
+        unpacker_(file.name(), size_, "zip", archive_read_support_format_zip_seekable) {}
+
+  Scan read() && {
+    progress.begin("unpacking", size_);
+    archive_read_set_seek_callback(unpacker_.reader(), seek);
+    if (archive_read_open(unpacker_.reader(), this, nullptr, supply, nullptr) != ARCHIVE_OK) {
+      unpacker_.rethrow_failure();
+      throw FormatError("it is cut short or damaged: the zip archive has no list of members");
+    }
+    while (archive_entry* const header = unpacker_.next_header()) {
+      const std::string name = name_of_member(header);
+      require_readable(header, name);
+      unpacker_.add(header, name);
+    }
+    return std::move(unpacker_).finish();
+  }
+
+ private:
+  static la_ssize_t supply(archive* /*reader*/, void* self, const void** data) {
+    auto& zip = *static_cast<ZipReader*>(self);
+    *data = zip.buffer_.data();
+    return zip.unpacker_.call_back([&] {
+      const size_t count = zip.file_.read_at(zip.position_, zip.buffer_.data(), kReadSize);
+      progress.done = zip.position_ += count;
+      return count;
+    });
+  }
+
+  static la_int64_t seek(archive* /*reader*/, void* self, la_int64_t offset, int from) {
+    auto& zip = *static_cast<ZipReader*>(self);
+    uint64_t target = offset;
+    if (from != SEEK_SET) target += from == SEEK_END ? zip.size_ : zip.position_;
+    if (target > zip.size_) return ARCHIVE_FATAL;
+    zip.position_ = target;
+    return static_cast<la_int64_t>(target);
+  }
+
+  // libarchive drops a UTF-8 name that the C locale cannot show. It has just read the header that
+  // holds the name, and with it a link's target, so the bytes lie right before its position.
+  std::string name_of_member(archive_entry* header) const {
+    if (const char* const name = archive_entry_pathname(header)) return name;
+    const auto end = static_cast<uint64_t>(archive_filter_bytes(unpacker_.reader(), 0));
+    const bool is_link = archive_entry_filetype(header) == AE_IFLNK;
+    for (const uint64_t reach : {size_t{1024}, kLongestHeader}) {
+      const std::string before = file_.read_at(end - std::min(end, reach), std::min(end, reach));
+      for (size_t at = before.size(); at > 0;) {
+        at = before.rfind(kMemberMagic, at - 1);
+        if (at == std::string::npos) break;
+        const Bytes rest = Bytes(before).substr(at);
+        if (rest.size() < kFixedHeader) continue;
+        const size_t name_size = length_at(rest, kFixedHeader - 4);
+        const size_t size = kFixedHeader + name_size + length_at(rest, kFixedHeader - 2);
+        if (size == rest.size() || (is_link && size < rest.size())) {
+          return with_slashes(rest.substr(kFixedHeader, name_size), header);
+        }
+      }
+    }
+    throw FormatError("not a whole zip archive: a member's name cannot be read");
+  }
+
+  // What libarchive does with the names that it keeps: some Windows tools write backslashes, and
+  // mark a folder by its name alone.
+  static std::string with_slashes(Bytes stored, archive_entry* header) {
+    std::string name(stored.substr(0, stored.find('\0')));
+    if (!contains(name, "/")) std::ranges::replace(name, '\\', '/');
+    if (name.ends_with('/')) archive_entry_set_filetype(header, AE_IFDIR);
+    return name;
+  }
+
+  void require_readable(archive_entry* header, const std::string& name) const {
+    if (archive_entry_is_encrypted(header) != 0) {
+      throw FormatError(format("the entry {} is encrypted; unpack it first", name));
+    }
+    // Such as "ZIP 2.0 (deflation)". The other methods take as much memory as the member asks for.
+    const std::string described = text_or_empty(archive_format_name(unpacker_.reader()));
+    const std::vector<std::string_view> parts = split(described, "()");
+    if (parts.size() < 2 || is_one_of(parts[1], {"uncompressed", "deflation", "bzip", "zstd"})) {
+      return;
+    }
+    throw FormatError(
+        format("the entry {} is packed with {}, which opkg does not read in a zip; unpack it first",
+               name, parts[1] == "??" ? "an unknown method" : parts[1]));
+  }
+
+  const File& file_;
+  uint64_t size_;
+  uint64_t position_ = 0;
+  std::string buffer_ = std::string(kReadSize, '\0');
+  Unpacker unpacker_;
+};
+
+}  // namespace
+
+bool has_zip_magic(Bytes head) {
+  return head.starts_with(kMemberMagic) || head.starts_with(kEndMagic);
+}
+
+Scan read_zip(const File& file) { return ZipReader(file).read(); }
+
+}  // namespace opkg

@@ -1,0 +1,121 @@
+#include "source/archived_source.h"
+
+#include <fcntl.h>
+
+#include "base/error.h"
+#include "base/path.h"
+#include "check/checks.h"
+#include "container/installer.h"
+#include "container/makeself.h"
+#include "container/zip_reader.h"
+#include "source/binary_folder.h"
+#include "source/kinds.h"
+#include "source/vendor_tree.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kInstallersNamed = 5;
+
+std::vector<Package> packages_in(Scan contents, const Traits& traits, const std::string& source) {
+  for (const Entry& file : contents.files) {
+    // A build tree holds stale copies of its package, which must not pass for it.
+    if (contains(file.path, kOpInfoMarker)) {
+      throw Error(source, "it holds a build tree, and not a package", "unpack it first");
+    }
+  }
+  std::vector<Package> packages = vendors_in_archive(std::move(contents), traits, source);
+  if (!packages.empty()) return packages;
+  throw Error(source,
+              "it holds no operator package: no folder in it is a vendor's, with op_impl/, "
+              "op_proto/ or op_api/");
+}
+
+std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
+  const FileSpan payload = find_installer_payload(file);
+  std::vector<Package> packages = packages_in(
+      read_tar(file, payload, std::min(stored_size, payload.size)), kinds::kInstaller, file.name());
+  if (is_damaged_header(file.read_at(0, payload.offset)) ||
+      names_wrong_decompressor(file, payload)) {
+    packages.front().findings.push_back(
+        Report::finding(kInstallScriptDamaged, {file.name()},
+                        "its script is damaged or edited, or a newer opkg wrote it",
+                        "get the installer again, or write it anew with `opkg bundle`"));
+  }
+  return packages;
+}
+
+// The installer that an archive was put around, if it holds one and no unpacked package.
+const Entry* wrapped_installer(const Entries& files, const std::string& source) {
+  Strings installers;
+  for (const Entry& file : files) {
+    if (const auto mark = vendor_marked_by(file.path); mark && mark->is_sure) return nullptr;
+    if (contains(file.path, kOpInfoMarker)) return nullptr;
+    if (suffix_of(file.path) == ".run" && !name_of(file.path).starts_with("._") &&
+        file.link_target.empty()) {
+      installers.push_back(file.path);
+    }
+  }
+  if (installers.size() > 1) {
+    throw Error(source,
+                format("it holds several installers: {}", some_of(installers, kInstallersNamed)),
+                "unpack it, and name one of them");
+  }
+  return installers.empty() ? nullptr : find_entry(files, installers.front());
+}
+
+// A file of its own, named like the entry. It is copied in parts, since it may be large.
+File as_file(const Entry& entry) {
+  constexpr uint64_t kPart = uint64_t{1} << 20;
+  if (!entry.problem.empty()) throw Error(entry.origin, entry.problem);
+  const File scratch = File::scratch();
+  EntryReader reader;
+  Entry part = entry;
+  for (uint64_t done = 0; done < entry.size; done += kPart) {
+    part.offset = entry.offset + done;
+    part.size = std::min(kPart, entry.size - done);
+    scratch.write_at(done, reader.read(part));
+  }
+  const int descriptor = fcntl(scratch.descriptor(), F_DUPFD_CLOEXEC, 0);
+  if (descriptor < 0) throw_system_error(scratch.name(), "read it");
+  return {descriptor, entry.origin};
+}
+
+std::vector<Package> open_unpacked(Scan contents, const Traits& traits, const File& archive) {
+  const Entry* const installer = wrapped_installer(contents.files, archive.name());
+  if (installer == nullptr) return packages_in(std::move(contents), traits, archive.name());
+  return parsing(installer->origin,
+                 [&] { return read_installer(as_file(*installer), archive.stamp().size); });
+}
+
+// pip knows no links: it installs each as a file that holds the link's text.
+void write_links_as_pip_does(Entries& files) {
+  const bool is_wheel = std::ranges::any_of(files, [](const Entry& file) {
+    return file.path.ends_with(".dist-info/WHEEL") && parent_of(parent_of(file.path)).empty();
+  });
+  for (Entry& file : files) {
+    if (!is_wheel || file.link_target.empty()) continue;
+    Entry text = generated_entry(file.path, file.link_target);
+    text.origin = file.origin;
+    file = std::move(text);
+  }
+}
+
+}  // namespace
+
+std::vector<Package> open_installer(const std::shared_ptr<const File>& file) {
+  return read_installer(*file, file->stamp().size);
+}
+
+std::vector<Package> open_tar(const std::shared_ptr<const File>& file) {
+  const uint64_t size = file->stamp().size;
+  return open_unpacked(read_tar(*file, {0, size}, size), kinds::kTar, *file);
+}
+
+std::vector<Package> open_zip(const std::shared_ptr<const File>& file) {
+  Scan contents = read_zip(*file);
+  write_links_as_pip_does(contents.files);
+  return open_unpacked(std::move(contents), kinds::kZip, *file);
+}
+
+}  // namespace opkg

@@ -1,0 +1,144 @@
+// Each compression, written and read, against its own program.
+#include "container/compression.h"
+
+#include <random>
+
+#include "base/parallel.h"
+#include "support/all.h"
+
+namespace test {
+namespace {
+
+std::string compressed(const opkg::Compression& compression, const std::string& data,
+                       size_t workers) {
+  opkg::set_worker_count(workers);
+  std::string result;
+  opkg::Compressor compressor(compression, [&](opkg::Bytes bytes) { result += bytes; });
+  compressor.write(data);
+  compressor.finish();
+  opkg::set_worker_count(0);
+  return result;
+}
+
+std::string decompressed(opkg::Bytes data, size_t piece_size) {
+  opkg::Decompressor decompressor(*opkg::compression_of(data), [&] {
+    const opkg::Bytes piece = data.substr(0, piece_size);
+    data.remove_prefix(piece.size());
+    return piece;
+  });
+  std::string result;
+  for (opkg::Bytes piece; !(piece = decompressor.next()).empty();) result += piece;
+  return result;
+}
+
+// Mostly zeros, which are quick to compress, with enough noise that no two blocks are alike.
+std::string sparse_noise(size_t size) {
+  std::mt19937 random(3);
+  std::string data(size, '\0');
+  for (size_t at = 0; at < size; at += 1 + (random() % 5000))
+    data[at] = static_cast<char>(random());
+  return data;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Sandbox,
+                 "compression: blocks join to one file, the same on any number of threads") {
+  for (const opkg::Compression* const compression : opkg::written_compressions()) {
+    const size_t block = compression->encoder()->shape().block_size;
+    for (const size_t size : {size_t{0}, block, block + 70'000}) {
+      INFO(compression->name << " of " << size);
+      const std::string data = sparse_noise(size);
+      const std::string packed = compressed(*compression, data, 3);
+      CHECK((packed == compressed(*compression, data, 1)));
+      CHECK((decompressed(packed, 1000) == data));
+      write("data", data);
+      write("packed", packed);
+      ok(format("{} -dc < packed | cmp - data", compression->name));
+      if (compression->name != "zstd") {
+        ok(format("busybox {} -dc < packed | cmp - data", compression->name));
+      }
+    }
+  }
+}
+
+TEST_CASE_METHOD(Sandbox, "compression: streams in a row are read on, and no cut goes unseen") {
+  const std::string program = GENERATE("gzip", "xz", "zstd", "bzip2");
+  ok(format("echo first | {0} > one && echo second | {0} | cat one - > two", program));
+  const std::string two = read("two");
+  CHECK(decompressed(two, 1) == "first\nsecond\n");
+  CHECK(decompressed(two, two.size()) == "first\nsecond\n");
+  for (size_t size = 6; size < two.size(); ++size) {
+    INFO(program << " cut to " << size);
+    if (size == read("one").size()) continue;
+    CHECK_THROWS_WITH(decompressed(opkg::Bytes(two).substr(0, size), 7), Contains("cut short"));
+  }
+}
+
+TEST_CASE_METHOD(Shipped, "compression: a tar and a makeself installer are read in each") {
+  const std::string program = GENERATE("xz", "zstd", "bzip2");
+  ok(format("tar c stage | {0} > tar.bin && makeself -q --{0} stage made.run label ./install.sh",
+            program));
+  for (const char* const source : {"tar.bin", "made.run"}) {
+    require_same(extracted(*this, source), files("stage/packages/vendors/customize"));
+  }
+
+  std::string bytes = read("tar.bin");
+  write("short.bin", bytes.substr(0, bytes.size() - 1));
+  refuses("opkg verify short.bin", {"short.bin", "cut short", program});
+  bytes[bytes.size() - 3] ^= 1;
+  write("damaged.bin", bytes);
+  refuses("opkg verify damaged.bin", {"damaged.bin", program + " data is damaged"});
+  refuses("opkg list tar.bin --max-size 2K", {"tar.bin", "--max-size"});
+  // Zeros after the end marker are in no entry's size.
+  ok(format("(tar c stage; head -c 5M /dev/zero) | {} > padded.bin", program));
+  refuses("opkg list padded.bin --max-size 1M", {"padded.bin", "--max-size"});
+}
+
+TEST_CASE_METHOD(Shipped, "compression: data that asks for too much memory is refused") {
+  ok("tar c stage | xz --lzma2=preset=0,dict=128MiB > fits.xz && opkg verify fits.xz\n"
+     "tar c stage | zstd -q --long=27 > fits.zst && opkg verify fits.zst\n"
+     "tar c stage | xz --lzma2=preset=0,dict=192MiB > large.xz\n"
+     "tar c stage | zstd -q --long=28 > large.zst");
+  refuses("opkg verify large.xz", {"large.xz", "more memory than the limit of 128.0 MiB"});
+  refuses("opkg verify large.zst", {"large.zst", "more memory than the limit of 128.0 MiB"});
+}
+
+TEST_CASE_METHOD(Shipped, "compression: makeself with lz4 or base64 is refused by name") {
+  const std::string name = GENERATE("lz4", "base64");
+  ok(format("makeself -q --{} stage made.run label ./install.sh", name));
+  refuses("opkg verify made.run", {"made.run", "packed with " + name, "unpack it first"});
+}
+
+TEST_CASE_METHOD(WithTree,
+                 "compression: a plain tar may start with a name that looks like a magic") {
+  ok("opkg extract tree -o BZh91 && tar cf x.tar BZh91");
+  require_same(extracted(*this, "x.tar"), tree.embedded());
+}
+
+TEST_CASE_METHOD(Shipped,
+                 "bundle: each compression holds the same tar, and its installer installs") {
+  const auto [program, suffix] =
+      GENERATE(table<std::string, std::string>({{"xz", "tar.xz"}, {"zstd", "TZST"}}));
+  ok(
+      format("opkg bundle tree -o x.tar.gz && opkg bundle tree -o x.{1} -j 1\n"
+             "cmp <(gzip -dc x.tar.gz) <({0} -dc < x.{1})\n"
+             "opkg bundle tree -o x.run --compress {0} -j 4 && opkg verify --strict x.run\n"
+             "tail -c \"$(stat -c %s x.{1})\" x.run | cmp - x.{1}",
+             program, suffix));
+  ok("dash x.run --install-path=$PWD/opp && opkg diff ours.run opp/vendors/customize");
+
+  replace("x.run", "decompressor=" + program, "decompressor=gzip");
+  refuses("opkg verify x.run", {"install-script-damaged"});
+}
+
+TEST_CASE_METHOD(WithTree,
+                 "bundle: a compression that is unknown, or against the name, is refused") {
+  refuses("opkg bundle tree -o x.run --compress bzip2", {"bzip2", "gzip, xz, zstd"}, 2);
+  refuses("opkg bundle tree -o x.run --compress=", {"--compress"}, 2);
+  refuses("opkg bundle tree -o x.tar.gz --compress xz", {"x.tar.gz", "says gzip", "says xz"}, 2);
+  refuses("opkg bundle tree -o x.zip", {"x.zip", ".run", ".tar.zst"}, 2);
+  ok("opkg bundle tree -o x.tar.xz --compress XZ && xz -t x.tar.xz");
+}
+
+}  // namespace test

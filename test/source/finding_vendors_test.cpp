@@ -1,0 +1,80 @@
+// Where vendors are looked for, in folders and in archives.
+#include "support/all.h"
+
+namespace test {
+namespace {
+
+// The folder and a tar of it must agree.
+Strings vendors_in(const Sandbox& box, const std::string& folder) {
+  box.ok(format("tar cf all.tar -C {} .", folder));
+  Strings names =
+      JsonReport(box, format("opkg verify {} --json", folder)).each("/packages", "vendor");
+  std::ranges::sort(names);
+  Strings archived = JsonReport(box, "opkg verify all.tar --json").each("/packages", "vendor");
+  std::ranges::sort(archived);
+  CHECK(archived == names);
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(WithTree, "finding: a broken vendor several folders down fails") {
+  const std::string place = GENERATE("pkg/_ops/vendors", "pkg/a/b/c/d/e/f/g/h");
+  ok(format("opkg extract tree -o {} && opkg verify pkg", place));
+  ok(format("rm -r {}/customize/{}/kernel/config && tar czf pkg.tgz pkg", place, kTbe));
+  for (const char* const source : {"pkg", "pkg.tgz"}) {
+    CHECK(JsonReport(*this, format("opkg verify {} --json", source), 1).finding_ids() ==
+          Strings{"kernel-unlisted", "summary-missing"});
+  }
+}
+
+TEST_CASE_METHOD(WithTree, "finding: sources that are named like a vendor's folders are none") {
+  ok("opkg extract tree -o pkg/ops/vendors");
+  write("pkg/csrc/add/op_api/aclnn_add.h", "");
+  write("pkg/export/deep/framework/onnx/convert.py", "");
+  CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
+  write("pkg/ops/op_proto/add.h", "");
+  CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
+  write("pkg/op_api/aclnn_add.h", "");
+  CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
+}
+
+TEST_CASE_METHOD(WithTree, "finding: a vendor at the top hides no deeper one, but its own copies") {
+  ok("opkg extract tree -o pkg/vendors && opkg pack tree -n deep -o out -c pkg/a/b/vendors");
+  CHECK(vendors_in(*this, "pkg") == Strings{"customize", "deep"});
+  ok("rm -r pkg/a && opkg pack pkg -o out -c pkg/tmp/vendors && opkg pack pkg -o out");
+}
+
+TEST_CASE_METHOD(WithTree, "finding: links that lead back end the search") {
+  ok("opkg extract tree -o pkg/a/b && ln -s .. pkg/a/up && ln -s b pkg/a/same && ln -s . pkg/self");
+  CHECK(JsonReport(*this, "opkg verify pkg --json").each("/packages", "vendor") ==
+        Strings{"customize"});
+}
+
+TEST_CASE_METHOD(Shipped, "finding: each unpacked installer in an archive keeps its own script") {
+  ok("mkdir all && mv stage all/a && opkg bundle tree -n other -o b.run && sh b.run "
+     "--extract=all/b");
+  write("all/a/install.sh", "#!/bin/sh\necho of a\n");
+  write("all/b/install.sh", "#!/bin/sh\necho of b\n");
+  ok("tar cf all.tar all && opkg bundle all.tar -n customize -o a.tgz");
+  CHECK_THAT(ok("tar xOf a.tgz ./install.sh"), Contains("of a"));
+}
+
+TEST_CASE_METHOD(WithTree, "finding: a folder that holds only an installer names it") {
+  ok("mkdir -p dist/old && opkg bundle tree -o dist/custom.run");
+  refuses("opkg verify dist", {"dist/custom.run", "name that file"});
+  ok("opkg bundle tree -o dist/old/custom.tar.xz");
+  refuses("opkg list dist", {"dist/custom.run", "dist/old/custom.tar.xz"});
+}
+
+TEST_CASE_METHOD(Sandbox, "finding: the layout from before vendors/ is refused by name") {
+  write("old/packages/op_impl/custom/ai_core/tbe/config/ascend310/aic-ascend310-ops-info.json",
+        R"({"Foo": {"opFile": {"value": "foo"}}})");
+  write("old/packages/op_impl/custom/ai_core/tbe/custom_impl/foo.py", "# source\n");
+  ok("tar czf old.tgz -C old packages && makeself -q old old.run label true");
+  for (const char* const source : {"old", "old/packages", "old.tgz", "old.run"}) {
+    refuses(format("opkg list {}", source), {source, "op_impl/custom/", "before vendors/"});
+  }
+}
+
+}  // namespace test
