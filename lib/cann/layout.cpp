@@ -13,10 +13,29 @@ Location in_soc_folder(std::string_view below, Role role_of_json) {
   return {is_direct ? role_of_json : Role::other, soc};
 }
 
+// `folder` is <soc>/<category>, or else this gives nothing.
+std::string_view category_of(std::string_view folder, std::string_view soc) {
+  const bool is_category = parent_of(folder) == soc &&
+                           is_one_of(name_of(folder), {"ops_math", "ops_nn", "ops_cv",
+                                                       "ops_transformer", "ops_oam", "ops_legacy"});
+  return is_category ? name_of(folder) : std::string_view();
+}
+
+Location locate_list(std::string_view below, Role role) {
+  Location location = in_soc_folder(below, role);
+  location.category = category_of(parent_of(below), location.soc);
+  if (!location.category.empty() && suffix_of(below) == ".json") location.role = role;
+  return location;
+}
+
 Location locate_kernel(std::string_view below) {
   Location location = in_soc_folder(below, Role::other);
   const std::string_view folder = parent_of(below);
-  if (location.soc.empty() || parent_of(folder) != location.soc) return location;
+  if (location.soc.empty()) return location;
+  if (parent_of(folder) != location.soc) {
+    location.category = category_of(parent_of(folder), location.soc);
+    if (location.category.empty()) return location;
+  }
   location.op_folder = name_of(folder);
   const std::string suffix = suffix_of(below);
   if (suffix == ".o") location.role = Role::kernel_object;
@@ -32,8 +51,8 @@ Location locate(std::string_view path) {
   if (name.starts_with("._")) return {};
   if (is_within(path, kConfigFolder)) {
     const bool is_summary = name == kSummaryName || name == kRelocatableSummaryName;
-    return in_soc_folder(path_below(path, kConfigFolder),
-                         is_summary ? Role::summary : Role::op_config);
+    return locate_list(path_below(path, kConfigFolder),
+                       is_summary ? Role::summary : Role::op_config);
   }
   if (is_within(path, kKernelFolder)) return locate_kernel(path_below(path, kKernelFolder));
   if (is_within(path, kOpsInfoFolder)) {
@@ -51,6 +70,12 @@ Location locate(std::string_view path) {
   const bool is_host =
       is_within(path, "op_api") || is_within(path, "op_proto") || is_within(path, kTilingFolder);
   return {is_host ? Role::host_library : Role::other};
+}
+
+std::string listed_kernel_path(const Location& list, std::string_view named) {
+  if (list.category.empty()) return join_path(kKernelFolder, named);
+  const std::string_view soc = first_component(named);
+  return format("{}/{}/{}/{}", kKernelFolder, soc, list.category, path_below(named, soc));
 }
 
 std::string impl_folder(std::string_view vendor) {

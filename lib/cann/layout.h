@@ -23,6 +23,7 @@ inline constexpr std::string_view kSummaryName = "binary_info_config.json";
 inline constexpr std::string_view kRelocatableSummaryName = "relocatable_kernel_info_config.json";
 inline constexpr std::string_view kVersionFile = "version.info";
 inline constexpr std::string_view kDefaultVendor = "customize";
+inline constexpr std::string_view kBuiltInVendor = "built-in";  // the toolkit's own ops
 
 enum class Role : uint8_t {
   other,
@@ -42,9 +43,14 @@ struct Location {
   Role role = Role::other;
   std::string_view soc;        // set for anything in a SoC's folder
   std::string_view op_folder;  // set for kernels
+  // From CANN 8.5 on, the built-in kernels and configs lie one folder deeper, as in <soc>/ops_nn/.
+  std::string_view category;
 };
 
 Location locate(std::string_view path);
+
+// The file that a config or summary at `list` means by `named`, which leaves any category out.
+std::string listed_kernel_path(const Location& list, std::string_view named);
 
 std::string impl_folder(std::string_view vendor);
 bool is_relocatable(std::string_view kernel_path);

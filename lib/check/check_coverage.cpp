@@ -102,6 +102,7 @@ class Coverage {
   }
 
   void check_impl_folder() const {
+    if (package_.vendor == kBuiltInVendor) return;  // its sources lie in impl/
     const std::string folder = impl_folder(package_.vendor);
     const auto is_there = [&](const Entry& empty) { return is_within(empty.path, folder); };
     if (!has_tbe_folder() || !entries_in(package_.entries, folder).empty() ||

@@ -33,11 +33,15 @@ class Listings {
   }
 
   void check_listed(const Entry& json, const KernelJson& kernel) {
-    const std::string_view soc = locate(json.path).soc;
+    const Location location = locate(json.path);
+    const std::string_view soc = location.soc;
     if (damaged_socs_.contains(soc)) return;
     const bool relocatable = is_relocatable(json.path);
     const std::string_view summary = relocatable ? kRelocatableSummaryName : kSummaryName;
-    const std::string summary_path = format("{}/{}/{}", kConfigFolder, soc, summary);
+    const std::string folder = is_built_in() && !location.category.empty()
+                                   ? join_path(soc, location.category)
+                                   : std::string(soc);
+    const std::string summary_path = format("{}/{}/{}", kConfigFolder, folder, summary);
     const bool has_summary = find_entry(entries_, summary_path) != nullptr;
 
     if (!relocatable && !in_config_[index_of(json)]) {
@@ -49,19 +53,21 @@ class Listings {
       report().add(kKernelUnlisted, json.place(), format("{} does not list this kernel", summary));
     }
     if (!has_summary && !relocatable && !checker_.options().per_op_tables &&
-        socs_without_summary_.insert(soc).second) {
+        folders_without_summary_.insert(folder).second) {
       report().add(kSummaryMissing, {checker_.package().source, summary_path},
-                   format("{} has kernels, but no {}", soc, summary));
+                   format("{} has kernels, but no {}", folder, summary));
     }
   }
 
  private:
   Report& report() const { return checker_.report(); }
+  bool is_built_in() const { return checker_.package().vendor == kBuiltInVendor; }
   size_t index_of(const Entry& entry) const { return &entry - entries_.data(); }
 
   void follow(const Entry& list) {
     const Location location = locate(list.path);
-    if (location.role == Role::other) return;
+    // The runtime looks into no other vendor's category folders.
+    if (location.role == Role::other || (!location.category.empty() && !is_built_in())) return;
     const auto* const facts = checker_.facts_of<KernelList>(list);
     if (facts == nullptr) {
       damaged_socs_.insert(location.soc);
@@ -73,9 +79,9 @@ class Listings {
       // CANN 7.2's summary names only the object.
       const bool names_json = !item.json.empty() || item.object.empty();
       const Entry* const json =
-          names_json
-              ? target_of(list, item.json, is_summary)
-              : find_entry(entries_, join_path(kKernelFolder, with_suffix(item.object, ".json")));
+          names_json ? target_of(list, item.json, is_summary)
+                     : find_entry(entries_,
+                                  listed_kernel_path(location, with_suffix(item.object, ".json")));
       if (json == nullptr) continue;
       (is_summary ? in_summary_ : in_config_)[index_of(*json)] = true;
       check_agrees(list, item, *json);
@@ -83,7 +89,7 @@ class Listings {
   }
 
   const Entry* target_of(const Entry& list, const std::string& path, bool is_summary) const {
-    const std::string wanted = join_path(kKernelFolder, path);
+    const std::string wanted = listed_kernel_path(locate(list.path), path);
     if (const Entry* const target = find_entry(entries_, wanted)) return target;
     if (path.empty()) {
       report().add(kConfigDangling, list.place(), "an entry names no file");
@@ -117,7 +123,7 @@ class Listings {
   std::vector<bool> in_config_;
   std::vector<bool> in_summary_;
   std::set<std::string_view> damaged_socs_;
-  std::set<std::string_view> socs_without_summary_;
+  std::set<std::string> folders_without_summary_;
 };
 
 }  // namespace
