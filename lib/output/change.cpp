@@ -45,6 +45,12 @@ bool still_has(const std::string& path, const FileStamp& stamp) {
   return now.id == stamp.id && now.size == stamp.size && now.modified_ns == stamp.modified_ns;
 }
 
+std::string beside(const std::string& temporary, std::string_view ending) {
+  return temporary + std::string(ending);
+}
+
+}  // namespace
+
 void copy_file(const std::string& from, const std::string& to) {
   constexpr size_t kBlock = size_t{1} << 20;
   const File original = File::open(from);
@@ -58,12 +64,6 @@ void copy_file(const std::string& from, const std::string& to) {
   disk_call("futimens", futimens, copy.descriptor(), times.data());
   copy.close();
 }
-
-std::string beside(const std::string& temporary, std::string_view ending) {
-  return temporary + std::string(ending);
-}
-
-}  // namespace
 
 uint64_t fingerprint_of(std::span<const Entry> files) {
   uint64_t sum = 0;

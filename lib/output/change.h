@@ -24,6 +24,7 @@ class Change {
   Change(Action action, bool is_folder, std::string path, std::string temporary, Seen seen);
 
   Action action() const { return action_; }
+  bool removes_folder() const { return is_folder_ && action_ == Action::remove; }
   const std::string& path() const { return path_; }
   // Holds the new content until place().
   const std::string& temporary() const { return temporary_; }
@@ -57,6 +58,9 @@ class Change {
   Seen seen_;
   FileStamp written_;
 };
+
+// With its mode, owner and times, as far as this user may.
+void copy_file(const std::string& from, const std::string& to);
 
 // Changes whenever one of these files is edited or replaced, or the list itself changes.
 uint64_t fingerprint_of(std::span<const Entry> files);

@@ -175,6 +175,19 @@ std::string Transaction::replace_tree(const std::string& path, const std::string
       plan(Action::replace, true, path, home, {.listing = fingerprint_of(as_listed)}));
 }
 
+void Transaction::remove_tree(const std::string& path, const std::string& home,
+                              std::span<const Entry> as_listed) {
+  claim(path);
+  plan(Action::remove, true, path, home, {.listing = fingerprint_of(as_listed)});
+}
+
+void Transaction::remove_link(const std::string& path) {
+  claim(path);
+  const Status own = find_own_status(path);
+  if (!own || !S_ISLNK(own->st_mode)) throw_changed(path);
+  plan(Action::remove, false, path, folder_of(path), {stamp_of(*own)});
+}
+
 std::vector<Change*> Transaction::finish_planning() {
   std::set<const Change*> needless;
   for (auto& [change, file] : open_files_) {
@@ -195,7 +208,8 @@ std::vector<ChangedPath> Transaction::commit(const std::string& target) {
   progress.begin("finishing", 0);
   std::vector<Change*> steps = finish_planning();
   const auto last = std::ranges::stable_partition(
-      steps, [&](const Change* step) { return step->path() != target; });
+      steps, [&](const Change* step) { return step->path() != target && !step->removes_folder(); });
+  std::ranges::stable_partition(last, [&](const Change* step) { return step->path() != target; });
   parallel_for(steps.size(), [&](size_t, size_t index) { steps[index]->require_as_seen(); });
   try {
     parallel_for(steps.size() - last.size(), [&](size_t, size_t index) { steps[index]->place(); });

@@ -57,6 +57,12 @@ class Transaction {
   std::string create_tree(const std::string& path, const std::string& home);
   std::string replace_tree(const std::string& path, const std::string& home,
                            std::span<const Entry> as_listed);
+  // The folder goes after the new files have their places, so a kill cannot lose what was saved
+  // from it.
+  void remove_tree(const std::string& path, const std::string& home,
+                   std::span<const Entry> as_listed);
+  // Removes a link itself, whatever it leads to.
+  void remove_link(const std::string& path);
 
   // A further folder inside a locked one. Not from several threads.
   void create_folder(const std::string& path) { lock_.create(path); }

@@ -5,10 +5,12 @@
 
 #include <cerrno>
 
+#include "base/disk.h"
 #include "base/disk_call.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "output/change.h"
 
 namespace opkg {
 namespace {
@@ -67,6 +69,18 @@ FileStamp TreeWriter::write(const Entry& entry, Bytes bytes, bool marked) const 
   const FileStamp stamp = file.stamp();
   file.close();
   return stamp;
+}
+
+void TreeWriter::adopt(const Entry& file) const {
+  const std::string location = join_path(folder_, path_below(file.path, prefix_));
+  if (disk_call("link", link, file.origin.c_str(), location.c_str()) == 0) return;
+  if (file.problem.empty()) {
+    copy_file(file.origin, location);
+  } else if (is_link(file.origin)) {
+    write({.path = file.path, .link_target = read_link(file.origin)}, {}, false);
+  } else {
+    throw Error(file.origin, format("cannot move it: {}", file.problem));
+  }
 }
 
 std::optional<bool> was_written_by_opkg(const Entry& file) {

@@ -17,6 +17,9 @@ class TreeWriter {
   // With `marked`, was_written_by_opkg() will know it again.
   FileStamp write(const Entry& entry, Bytes bytes, bool marked) const;
 
+  // Gives a file on disk a second name here, or else copies it. A link is not followed.
+  void adopt(const Entry& file) const;
+
   // For a folder that holds no entry. Its path starts below `prefix`.
   void create_folder(std::string_view path) const;
 

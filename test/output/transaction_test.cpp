@@ -12,8 +12,9 @@ namespace {
 
 using opkg::Transaction;
 
-const Files kBefore = {
-    {"edited", "old"}, {"gone", "old"}, {"target", "old"}, {"tree/", ""}, {"tree/old", "old"}};
+const Files kBefore = {{"dropped/", ""},  {"dropped/file", "x"}, {"shortcut", "-> nowhere"},
+                       {"edited", "old"}, {"gone", "old"},       {"target", "old"},
+                       {"tree/", ""},     {"tree/old", "old"}};
 const Files kAfter = {{"edited", "new"}, {"made/", ""}, {"made/file", "new"},
                       {"target", "new"}, {"tree/", ""}, {"tree/new", "new"}};
 
@@ -23,8 +24,9 @@ struct Folder : Sandbox {
   void reset() const {
     std::filesystem::remove_all(path("work"));
     for (const auto& [name, content] : kBefore) {
-      if (!name.ends_with('/')) write("work/" + name, content);
+      if (!name.ends_with('/') && name != "shortcut") write("work/" + name, content);
     }
+    std::filesystem::create_symlink("nowhere", at("shortcut"));
   }
   std::string at(const std::string& name) const { return path("work/" + name); }
   opkg::FileStamp stamp(const std::string& name) const {
@@ -42,6 +44,11 @@ struct Folder : Sandbox {
     const opkg::Entries listed = opkg::scan_folder(at("tree"), {.as_input = false}).files;
     const std::string fresh = transaction.replace_tree(at("tree"), path("work"), listed);
     opkg::File::create(fresh + "/new", "new", false).write_at(0, "new");
+    if (opkg::exists(at("shortcut"))) transaction.remove_link(at("shortcut"));
+    if (opkg::exists(at("dropped"))) {
+      transaction.remove_tree(at("dropped"), path("work"),
+                              opkg::scan_folder(at("dropped"), {.as_input = false}).files);
+    }
     meanwhile();
     transaction.commit(at("target"));
   }
@@ -113,7 +120,7 @@ TEST_CASE_METHOD(Folder, "transaction: if the rollback fails too, the message li
 TEST_CASE_METHOD(Folder, "transaction: another program's edit is never lost") {
   const Disk disk = each_disk();
   const std::string name =
-      GENERATE("edited", "gone", "target", "made/file", "tree/old", "tree/added");
+      GENERATE("edited", "gone", "target", "made/file", "tree/old", "tree/added", "dropped/added");
   // Either before the commit looks, or after that and just before its first rename.
   const bool is_late = GENERATE(false, true);
   bool is_done = false;
