@@ -39,7 +39,7 @@ class GzipEncoder : public Encoder {
     if (status != (is_last ? Z_STREAM_END : Z_OK) || room.empty()) {
       throw std::logic_error("zlib could not compress a block");
     }
-    block.compressed.resize(block.compressed.size() - room.size());
+    block.compressed.erase(stream.total_out);
     return block;
   }
 
