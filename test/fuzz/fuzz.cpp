@@ -13,6 +13,7 @@
 #include "cann/index_files.h"
 #include "cann/kernel_entry.h"
 #include "check/checker.h"
+#include "container/compression.h"
 #include "elfembed/elf_file.h"
 #include "elfembed/manifest.h"
 #include "elfembed/shared_object.h"
@@ -46,7 +47,7 @@ std::string sealed(Bytes input) {
   return std::move(out).sealed();
 }
 
-// Installers, tars, archives and libraries, then every check on what they hold.
+// Installers, tars, zips, archives and libraries, then every check on what they hold.
 void fuzz_source(Bytes input) {
   const File file(memfd_create("input", 0), "input");
   file.write_at(0, input);
@@ -59,6 +60,30 @@ void fuzz_source(Bytes input) {
     Report report(Report::Purpose::gate);
     check_package(package, {.sha256 = true}, report);
   }
+}
+
+// Up to a megabyte of what the data holds, or nothing if it is refused.
+std::optional<std::string> decompressed(const Compression& compression, Bytes data, size_t step) {
+  std::optional<std::string> result;
+  or_refused([&] {
+    Decompressor decompressor(compression, [&] {
+      const Bytes part = data.substr(0, step);
+      data.remove_prefix(part.size());
+      return part;
+    });
+    result = decompressor.next();
+  });
+  return result;
+}
+
+// The outcome must not depend on how the input arrives.
+void fuzz_compression(Bytes input) {
+  const Compression* const compression = compression_of(input);
+  if (compression == nullptr) return;
+  const auto at_once = decompressed(*compression, input, input.size());
+  const auto in_steps = decompressed(*compression, input, 3);
+  // Damage just past the megabyte may be met by one and not yet by the other.
+  require(!at_once || !in_steps || at_once == in_steps);
 }
 
 void fuzz_json(Bytes input) {
@@ -106,8 +131,9 @@ Parser chosen_parser() {
   limits.entries = 2000;
   limits.unpacked_bytes = uint64_t{4} << 20;
   const std::map<std::string, Parser> parsers = {
-      {"source", fuzz_source},     {"json", fuzz_json},   {"kernel", fuzz_kernel},
-      {"manifest", fuzz_manifest}, {"state", fuzz_state}, {"text", fuzz_text}};
+      {"source", fuzz_source}, {"zip", fuzz_source},    {"compression", fuzz_compression},
+      {"json", fuzz_json},     {"kernel", fuzz_kernel}, {"manifest", fuzz_manifest},
+      {"state", fuzz_state},   {"text", fuzz_text}};
   return parsers.at(environment("OPKG_FUZZ_PARSER"));
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one parser, from a corpus that opkg itself makes. A failing input is kept in the build folder.
-# usage: test/fuzz/run.sh SANITIZED_BUILD source|json|kernel|manifest|state|text [LIBFUZZER_FLAG...]
+# usage: test/fuzz/run.sh SANITIZED_BUILD PARSER [LIBFUZZER_FLAG...]
+# PARSER is source, zip, compression, json, kernel, manifest, state or text.
 set -euo pipefail
 build=$(realpath "$1") parser=$2
 shift 2
@@ -21,6 +22,35 @@ case $parser in
     cp "$package"/{*.a,*.so,*.run} corpus/
     # Without its hash, a changed payload gets past the header.
     sed '/^SHA=/s/[0-9a-f]/0/g' "$package/custom_opp.run" >corpus/unhashed.run
+    for program in xz zstd bzip2; do $program <corpus/gnu.tar >"corpus/tar.$program"; done
+    ar x "$package/libopregistry.a"
+    "$opkg" kernels example -o out -l ON -p x86_64 -q
+    ar x out/libkernels.a
+    x86_64-linux-gnu-ld -r ./*.o -o joined
+    ar rcs corpus/joined.a joined
+    ;;
+  zip)
+    # Small ones, so that most changes meet a header.
+    mkdir -p vendors/v/op_impl x.dist-info
+    seq 100 >vendors/v/op_impl/算子.txt
+    ln -s op_impl/算子.txt vendors/v/链接
+    touch x.dist-info/WHEEL
+    zip -qry corpus/deflated.zip vendors x.dist-info
+    zip -qry -0 -fd corpus/stored.zip vendors
+    zip -qry -fz corpus/zip64.zip vendors
+    zip -qry -Z bzip2 corpus/bzip2.zip vendors
+    # The flag that says that the names are UTF-8.
+    LC_ALL=C sed 's/\(PK\x03\x04...\)\x00/\1\x08/g' corpus/deflated.zip >corpus/utf8.zip
+    zip -qj corpus/installer.zip "$package/custom_opp.run"
+    ;;
+  compression)
+    for program in gzip xz zstd bzip2; do
+      seq 300 | $program >"corpus/$program"
+      cat "corpus/$program" "corpus/$program" >"corpus/$program.twice"
+    done
+    # Without a check, changed data is decoded to its end.
+    seq 300 | xz --check=none --x86 --lzma2=preset=0 >corpus/unchecked.xz
+    seq 300 | zstd --no-check >corpus/unchecked.zst
     ;;
   json) find example -name '*.json' -exec cp -t corpus {} + ;;
   kernel)
