@@ -49,8 +49,7 @@ std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
 const Entry* wrapped_installer(const Entries& files, const std::string& source) {
   Strings installers;
   for (const Entry& file : files) {
-    if (const auto mark = vendor_marked_by(file.path); mark && mark->is_sure) return nullptr;
-    if (contains(file.path, kOpInfoMarker)) return nullptr;
+    if (is_surely_in_a_vendor(file.path) || contains(file.path, kOpInfoMarker)) return nullptr;
     if (suffix_of(file.path) == ".run" && !name_of(file.path).starts_with("._") &&
         file.link_target.empty()) {
       installers.push_back(file.path);

@@ -2,7 +2,6 @@
 
 #include "base/disk.h"
 #include "base/error.h"
-#include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "cann/layout.h"
@@ -12,8 +11,6 @@
 namespace opkg {
 namespace {
 
-constexpr std::string_view kInstallerVendors = "packages/vendors";
-
 void finish(Package& package) {
   package.skip_if([](const Entry& entry) {
     return is_written_by_installer(entry) ? "written by the installer" : "";
@@ -22,106 +19,36 @@ void finish(Package& package) {
   package.flatten_broken_links();
 }
 
-Strings visible_subfolders(const std::string& folder) {
-  Strings paths;
-  for (const std::string& name : subfolders(folder)) {
-    if (!name.starts_with('.')) paths.push_back(join_path(folder, name));
+// The folder that holds packages/vendors/<vendor>, if the vendor's folder lies so.
+std::optional<std::string_view> installer_top(std::string_view folder) {
+  const std::string_view top = parent_of(parent_of(parent_of(folder)));
+  if (parent_of(folder) != join_path(top, kInstallerVendors)) return std::nullopt;
+  return top;
+}
+
+// Gives the vendors of each unpacked installer the files beside them. `folders` has the place of
+// each package, and `files_beside` gets an installer's top and its vendors' places below that.
+void attach_installer_files(
+    std::vector<Package>& packages, const Strings& folders,
+    const std::function<Entries(std::string_view, const Strings&)>& files_beside) {
+  std::map<std::string_view, std::vector<size_t>> installers;
+  for (size_t index = 0; index < folders.size(); ++index) {
+    if (const auto top = installer_top(folders[index])) installers[*top].push_back(index);
   }
-  return paths;
-}
-
-Strings vendors_directly_in(const std::string& folder) {
-  Strings paths = visible_subfolders(folder);
-  std::erase_if(paths, [](const std::string& path) { return !is_vendor_folder(path); });
-  return paths;
-}
-
-// Level by level, so that a folder which links lead to as well is visited once, by its shortest
-// path. No vendor lies inside another.
-Strings search_for_vendors(const std::string& root) {
-  Strings found;
-  const std::vector<FileId> start = ids_of({root});
-  std::set<FileId> seen(start.begin(), start.end());
-  for (Strings level = visible_subfolders(root); !level.empty();) {
-    Strings next;
-    for (const std::string& folder : level) {
-      stop_if_interrupted();
-      const auto stamp = find_stamp(folder);
-      if (!stamp || !seen.insert(stamp->id).second) continue;
-      limits.check_entries(root, seen.size());
-      if (is_surely_vendor_folder(folder)) {
-        found.push_back(folder);
-      } else {
-        append(next, visible_subfolders(folder));
-      }
-    }
-    level = std::move(next);
+  for (const auto& [top, indexes] : installers) {
+    Strings places;
+    for (const size_t index : indexes) places.emplace_back(path_below(folders[index], top));
+    Entries beside = files_beside(top, places);
+    // Without a script to run there is no installer, and the other files are the user's.
+    if (find_entry(beside, "install.sh") == nullptr) continue;
+    limits.check_entries(packages[indexes.front()].source, beside.size() * indexes.size());
+    for (Entry& file : beside) file.link_target.clear();
+    for (const size_t index : indexes) packages[index].installer_files = beside;
   }
-  std::ranges::sort(found);
-  return found;
 }
 
-// Beside the vendors in a usual place, only those of another name in some vendors/ count. The
-// rest are the toolkit's built-in set, or copies such as `pack` stages.
-Strings vendors_below(const std::string& root) {
-  Strings usual = vendors_directly_in(join_path(root, "vendors"));
-  if (usual.empty()) usual = vendors_directly_in(root);
-  Strings found = search_for_vendors(root);
-  if (!found.empty()) std::erase_if(usual, std::not_fn(is_surely_vendor_folder));
-  if (usual.empty()) return found;
-  std::set<std::string_view> names;
-  for (const std::string& folder : usual) names.insert(name_of(folder));
-  std::erase_if(found, [&](const std::string& folder) {
-    return name_of(parent_of(folder)) != "vendors" || names.contains(name_of(folder));
-  });
-  append(usual, std::move(found));
-  return usual;
-}
-
-std::vector<Package> read_each(const Strings& folders, const ReadOptions& options) {
-  std::vector<Package> packages;
-  for (const std::string& folder : folders) {
-    packages.push_back(read_vendor_folder(folder, options));
-    packages.back().watched.push_back(folder_of(folder));
-  }
-  return packages;
-}
-
-// Without a script to run there is no installer, and the other files are the user's.
-void attach_installer_files(Entries beside, std::span<Package> packages) {
-  if (find_entry(beside, "install.sh") == nullptr) return;
-  limits.check_entries(packages.front().source, beside.size() * packages.size());
-  for (Entry& file : beside) file.link_target.clear();
-  for (Package& package : packages) package.installer_files = beside;
-}
-
-Entries files_beside_vendors(const std::string& root, const std::vector<Package>& packages,
-                             const ReadOptions& options) {
-  if (!exists(join_path(root, "install.sh"))) return {};
-  Strings vendors;
-  for (const Package& package : packages) {
-    vendors.push_back(join_path(kInstallerVendors, package.vendor));
-  }
-  return scan_folder(root, {.ignored = options.ignored, .pruned = vendors}).files;
-}
-
+// What each vendor of an archive holds, by its folder.
 using Roots = std::map<std::string, Scan, std::less<>>;
-
-// The vendors' folders in an archive. One that is not surely a vendor's counts only at the top or
-// right below it, as on disk, and only if there is no other.
-Roots find_roots(const Entries& files) {
-  Roots sure;
-  Roots likely;
-  std::optional<std::string_view> current;
-  for (const Entry& file : files) {
-    if (current && is_within(file.path, *current)) continue;
-    const auto mark = vendor_marked_by(file.path);
-    if (!mark || !(mark->is_sure || parent_of(mark->folder).empty())) continue;
-    (mark->is_sure ? sure : likely).try_emplace(std::string(mark->folder));
-    if (mark->is_sure) current = mark->folder;
-  }
-  return sure.empty() ? likely : sure;
-}
 
 Roots::iterator outermost_root(Roots& roots, std::string_view path) {
   for (size_t end = 0;; end = path.find('/', end + 1)) {
@@ -149,13 +76,6 @@ Entries distribute(Entries entries, Roots& roots, Entries Scan::* list) {
     own.push_back(std::move(entry));
   }
   return rest;
-}
-
-// The folder that holds packages/vendors/<vendor>, if the vendor's folder lies so.
-std::optional<std::string_view> installer_top(std::string_view root) {
-  const std::string_view top = parent_of(parent_of(parent_of(root)));
-  if (parent_of(root) != join_path(top, kInstallerVendors)) return std::nullopt;
-  return top;
 }
 
 Entries files_in(const Entries& files, std::string_view folder) {
@@ -192,38 +112,36 @@ Package read_vendor_folder(const std::string& folder, const ReadOptions& options
 }
 
 std::vector<Package> read_vendor_trees(const std::string& root, const ReadOptions& options) {
-  std::vector<Package> packages =
-      read_each(vendors_directly_in(join_path(root, kInstallerVendors)), options);
-  if (!packages.empty()) {
-    attach_installer_files(files_beside_vendors(root, packages, options), packages);
-    return packages;
+  const Strings folders = find_vendors_on_disk(root);
+  std::vector<Package> packages;
+  for (const std::string& folder : folders) {
+    Package& package = packages.emplace_back(read_vendor_folder(join_path(root, folder), options));
+    if (!folder.empty()) {
+      package.watched.push_back(folder_of(package.source));
+    } else if (entries_in(package.entries, impl_folder(package.vendor)).empty()) {
+      // A link such as `latest` does not rename the vendor that it leads to.
+      package.vendor = name_of(real_path(root));
+    }
   }
-  if (!is_vendor_folder(root)) return read_each(vendors_below(root), options);
-  if (!is_surely_vendor_folder(root)) packages = read_each(search_for_vendors(root), options);
-  if (!packages.empty()) return packages;
-
-  Package& package = packages.emplace_back(read_vendor_folder(root, options));
-  // A link such as `latest` does not rename the vendor that it leads to.
-  if (entries_in(package.entries, impl_folder(package.vendor)).empty()) {
-    package.vendor = name_of(real_path(root));
-  }
+  attach_installer_files(packages, folders, [&](std::string_view top, const Strings& vendors) {
+    const std::string folder = join_path(root, top);
+    if (!exists(join_path(folder, "install.sh"))) return Entries();
+    return scan_folder(folder, {.ignored = options.ignored, .pruned = vendors}).files;
+  });
   return packages;
 }
 
 std::vector<Package> vendors_in_archive(Scan contents, const Traits& traits,
                                         const std::string& source) {
-  Roots roots = find_roots(contents.files);
+  Roots roots;
+  for (std::string& folder : find_vendors_among(contents.files)) roots[std::move(folder)];
   const Entries rest = distribute(std::move(contents.files), roots, &Scan::files);
   distribute(std::move(contents.empty_folders), roots, &Scan::empty_folders);
-  std::erase_if(roots, [](const auto& root) { return root.second.files.empty(); });
 
+  Strings folders;
   std::vector<Package> packages;
-  // For each unpacked installer, where its packages start and end. Sorted, they are neighbours.
-  std::map<std::string_view, std::pair<size_t, size_t>> installers;
   for (auto& [root, own] : roots) {
-    if (const auto top = installer_top(root)) {
-      installers.try_emplace(*top, packages.size(), 0).first->second.second = packages.size() + 1;
-    }
+    if (own.files.empty()) continue;  // It lies inside another.
     Package package{.vendor = std::string(name_of(root)),
                     .traits = traits,
                     .source = source,
@@ -237,11 +155,10 @@ std::vector<Package> vendors_in_archive(Scan contents, const Traits& traits,
     }
     finish(package);
     packages.push_back(std::move(package));
+    folders.push_back(root);
   }
-  for (const auto& [top, range] : installers) {
-    attach_installer_files(files_in(rest, top),
-                           std::span(packages).subspan(range.first, range.second - range.first));
-  }
+  attach_installer_files(packages, folders,
+                         [&](std::string_view top, const Strings&) { return files_in(rest, top); });
   return packages;
 }
 

@@ -5,7 +5,7 @@
 #include "package/package.h"
 #include "package/scan.h"
 #include "source/read_options.h"
-#include "source/vendor_marks.h"
+#include "source/vendor_search.h"
 
 namespace opkg {
 

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(WithTree, "finding: sources that are named like a vendor's fold
   CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
   write("pkg/ops/op_proto/add.h", "");
   CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
-  write("pkg/op_api/aclnn_add.h", "");
+  write("pkg/op_api/python_module.so", "");
   CHECK(vendors_in(*this, "pkg") == Strings{"customize"});
 }
 
@@ -51,13 +51,25 @@ TEST_CASE_METHOD(WithTree, "finding: links that lead back end the search") {
         Strings{"customize"});
 }
 
-TEST_CASE_METHOD(Shipped, "finding: each unpacked installer in an archive keeps its own script") {
+TEST_CASE_METHOD(Shipped, "finding: each unpacked installer keeps its own script") {
   ok("mkdir all && mv stage all/a && opkg bundle tree -n other -o b.run && sh b.run "
      "--extract=all/b");
   write("all/a/install.sh", "#!/bin/sh\necho of a\n");
   write("all/b/install.sh", "#!/bin/sh\necho of b\n");
-  ok("tar cf all.tar all && opkg bundle all.tar -n customize -o a.tgz");
-  CHECK_THAT(ok("tar xOf a.tgz ./install.sh"), Contains("of a"));
+  ok("tar cf all.tar all");
+  for (const char* const source : {"all", "all.tar"}) {
+    ok(format("opkg bundle {} -n customize -o a.tgz", source));
+    CHECK_THAT(ok("tar xOf a.tgz ./install.sh"), Contains("of a"));
+  }
+}
+
+TEST_CASE_METHOD(WithTree,
+                 "finding: two vendors of one name are both checked, and neither is chosen") {
+  ok("opkg extract tree -o pkg/a2/vendors && opkg extract tree -o pkg/a3/vendors");
+  CHECK(vendors_in(*this, "pkg") == Strings{"customize", "customize"});
+  refuses("opkg bundle pkg -n customize -o x.run",
+          {"pkg/a2/vendors", "pkg/a3/vendors", "same name"});
+  refuses("opkg pack all.tar -n customize -o out", {"all.tar(a2/", "all.tar(a3/", "same name"});
 }
 
 TEST_CASE_METHOD(WithTree, "finding: a folder that holds only an installer names it") {
