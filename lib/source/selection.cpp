@@ -120,6 +120,11 @@ void unite(Package& united, Package other) {
   united.settle();
 }
 
+// Two vendors of one archive have the same source, but their files' origins differ.
+const std::string& some_file_of(const Package& package) {
+  return package.entries.empty() ? package.source : package.entries.front().origin;
+}
+
 // The source that gives the host files comes first, and so gives the installer's script too.
 Strings ordered_sources(const Selection& selection) {
   Strings sources = selection.sources;
@@ -142,10 +147,18 @@ const Entry* own_install_script(const Package& package) {
 Package choose_vendor(std::vector<Package> packages, const std::string& vendor) {
   if (packages.size() == 1) return std::move(packages.front());
   Strings names;
+  Package* chosen = nullptr;
   for (Package& package : packages) {
-    if (package.vendor == vendor) return std::move(package);
     names.push_back(package.vendor);
+    if (package.vendor != vendor) continue;
+    if (chosen != nullptr) {
+      throw Error(some_file_of(package),
+                  format("its vendor has the same name as that of {}", some_file_of(*chosen)),
+                  "name the folder of one of them, unpacked if need be");
+    }
+    chosen = &package;
   }
+  if (chosen != nullptr) return std::move(*chosen);
   throw Error(packages.front().source,
               format("it is one of several vendors here: {}", join(names, ", ")),
               "choose one with -n");
