@@ -89,6 +89,8 @@ Command extract_command();
 Command diff_command();
 Command verify_command();
 Command meta_command();
+Command install_command();
+Command uninstall_command();
 Command env_command();
 Command doctor_command();
 

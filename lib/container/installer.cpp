@@ -8,20 +8,29 @@
 namespace opkg {
 namespace {
 
-// The hashes of the scripts that earlier versions wrote. A change to the templates adds a line.
-constexpr std::array kEarlierHeaders = {
+// Starts the line that holds the checksum. Every version must keep its text and meaning.
+constexpr std::string_view kSeal = "# The SHA-256 of this script without this line: ";
+
+// opkg 0.1 wrote no checksum. These are the hashes of its two headers and its two install.sh.
+constexpr std::array kUnsealedScripts = {
     "2a3350f9affd986e945322e1153eaf108248c322f0643ff09f2479b1aa335a24",
     "901f5616da49b1c122bd0973dd548fd0dc52dfe68da377a42a8b446be5bdaf1e",
+    "2f2fab59fc61a1c7beeac01408b3a1fe33bf65a7e8133a973da008d78aff6422",
+    "8f3eb399ec150727fe5cf7d524063c7b5beaeb6431e70163116ae0996bd569a2",
 };
 
+Bytes first_line(Bytes text) {
+  return text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+}
+
 // Of all but the lines that describe one package.
-std::string header_hash(Bytes script) {
+std::string unsealed_hash(Bytes script) {
   Sha256 hash;
   while (!script.empty()) {
-    const Bytes line = script.substr(0, std::min(script.find('\n'), script.size() - 1) + 1);
+    const Bytes line = first_line(script);
     const bool varies =
-        is_one_of(line.substr(0, line.find('=')), {"skip", "filesizes", "SHA", "runs_own_script",
-                                                   "decompressor", "vendor", "platform"}) &&
+        is_one_of(line.substr(0, line.find('=')),
+                  {"skip", "filesizes", "SHA", "runs_own_script", "vendor", "platform"}) &&
         std::ranges::count(line, '"') % 2 == 0 &&
         line.find_first_of("`$(){}|&;<>\\") == Bytes::npos;
     if (!varies) hash.update(line);
@@ -30,40 +39,56 @@ std::string header_hash(Bytes script) {
   return hash.finish_hex();
 }
 
+// The script, with the right checksum in the line that it has for one.
+std::string sealed(Bytes script) {
+  const Bytes before = script.substr(0, script.find(kSeal));
+  const Bytes after =
+      script.substr(before.size() + first_line(script.substr(before.size())).size());
+  return format("{}{}{}\n{}", before, kSeal, sha256_hex(format("{}{}", before, after)), after);
+}
+
 }  // namespace
 
-InstallerScripts::InstallerScripts(std::string_view vendor, std::optional<Platform> platform)
-    : steps_(render("install_steps.sh",
-                    {{"vendor", shell_word(vendor)},
-                     {"platform", shell_word(platform ? platform_name(*platform) : "")}})) {}
+InstallerScripts::InstallerScripts(const InstallerFacts& facts)
+    : steps_(render("install_steps.sh", {{"vendor", shell_word(facts.vendor)},
+                                         {"ops", shell_word(join(facts.ops, " "))},
+                                         {"platform", shell_word(facts.cpu)},
+                                         {"glibc", shell_word(facts.glibc)},
+                                         {"glibc_file", shell_word(printable(facts.glibc_file))},
+                                         {"lock", template_text("install_lock.sh")},
+                                         {"earlier", template_text("install_earlier.sh")}})) {}
+
+std::string InstallerScripts::uninstall_script() const {
+  return sealed(render("uninstall.sh", {{"seal", kSeal}, {"steps", steps_}}));
+}
 
 Entries InstallerScripts::payload_files() const {
-  Entries files;
-  for (const char* const name : {"install.sh", "uninstall.sh"}) {
-    files.push_back(generated_entry(name, render(name, {{"steps", steps_}})));
-    files.back().executable = true;
-  }
+  Entries files = {
+      generated_entry("install.sh",
+                      sealed(render("install.sh", {{"seal", kSeal}, {"steps", steps_}}))),
+      generated_entry("uninstall.sh", uninstall_script())};
+  for (Entry& file : files) file.executable = true;
   return files;
 }
 
 std::string InstallerScripts::header(bool runs_own_script, std::string_view decompressor,
                                      uint64_t payload_size, std::string_view payload_sha256) const {
   const auto with_line_count = [&](size_t lines) {
-    return render("self_extractor.sh", {{"skip", std::to_string(lines)},
+    return render("self_extractor.sh", {{"seal", kSeal},
+                                        {"skip", std::to_string(lines)},
                                         {"size", format("{:<22}", format("\"{}\"", payload_size))},
                                         {"sha256", format("{:0<64}", payload_sha256)},
                                         {"runs_own_script", runs_own_script ? "yes" : "no"},
                                         {"decompressor", shell_word(decompressor)},
                                         {"steps", steps_}});
   };
-  return with_line_count(std::ranges::count(with_line_count(0), '\n'));
+  return sealed(with_line_count(std::ranges::count(with_line_count(0), '\n')));
 }
 
 bool is_damaged_header(Bytes script) {
   if (!is_generated(script)) return false;
-  const std::string hash = header_hash(script);
-  return !has(kEarlierHeaders, hash) &&
-         hash != header_hash(InstallerScripts("v", std::nullopt).header(false, "gzip", 0, ""));
+  if (contains(script, kSeal)) return sealed(script) != script;
+  return !has(kUnsealedScripts, unsealed_hash(script));
 }
 
 }  // namespace opkg

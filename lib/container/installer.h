@@ -1,21 +1,29 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
-#include "base/platform.h"
 #include "package/entry.h"
 
 namespace opkg {
 
-// The shell scripts of one vendor's installer.
+// What an installer must know of its package before it unpacks it.
+struct InstallerFacts {
+  std::string vendor;
+  Strings ops;             // sorted words
+  std::string cpu;         // that of the host libraries; empty if any will do
+  std::string glibc;       // the oldest with which they load, such as "2.34"; empty if any will do
+  std::string glibc_file;  // the library that asks for it
+};
+
+// The shell scripts of one vendor's installer. Each carries a checksum of itself, so that any opkg
+// can tell a damaged or edited one from one that another version wrote.
 class InstallerScripts {
  public:
-  // `platform` is that of the host libraries, if there are any.
-  InstallerScripts(std::string_view vendor, std::optional<Platform> platform);
+  explicit InstallerScripts(const InstallerFacts& facts);
 
   // install.sh and uninstall.sh, which lie beside packages/.
   Entries payload_files() const;
+  std::string uninstall_script() const;
 
   // The start of a .run. Its length does not depend on the payload, which can so be written first.
   // With `runs_own_script`, it hands over to the install.sh in the payload. `decompressor` is the
@@ -27,7 +35,7 @@ class InstallerScripts {
   std::string steps_;
 };
 
-// True if a .run's script says that opkg wrote it, but is none that opkg has written.
+// True if a .run's script or an install.sh says that opkg wrote it, but is not as opkg wrote it.
 bool is_damaged_header(Bytes script);
 
 }  // namespace opkg

@@ -1,1 +1,3 @@
-opkg_add_layer(host PUBLIC opkg_cann PRIVATE opkg_check opkg_source)
+opkg_add_layer(host
+  PUBLIC opkg_cann opkg_output opkg_source
+  PRIVATE opkg_check opkg_codegen opkg_container)

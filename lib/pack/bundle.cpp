@@ -3,6 +3,7 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "cann/installer_facts.h"
 #include "cann/inventory.h"
 #include "check/checker.h"
 #include "container/installer.h"
@@ -85,7 +86,7 @@ JobSummary bundle(BundleOptions options, Report& report) {
   refuse_overwriting_input(options.output, package);
 
   const std::optional<Platform> platform = host_platform(package);
-  const InstallerScripts scripts(package.vendor, platform);
+  const InstallerScripts scripts(installer_facts(package));
   const bool own_script = own_install_script(package) != nullptr;
   Transaction transaction({folder_of(options.output)}, Transaction::Flush::yes);
   const File& file = transaction.open(options.output, self_extracting);

@@ -8,6 +8,7 @@
 #include "cann/names.h"
 #include "check/checks.h"
 #include "codegen/template.h"
+#include "container/installer.h"
 #include "source/filters.h"
 #include "source/source.h"
 
@@ -40,6 +41,14 @@ void warn_of_host_code(const Package& package, Report& report) {
   }
 }
 
+void warn_of_edited_script(const Package& package, Report& report) {
+  const Entry* const script = find_entry(package.installer_files, "install.sh");
+  if (script == nullptr || !is_damaged_header(read_entry(*script))) return;
+  report.add(kInstallScriptReplaced, {script->origin},
+             "it is opkg's script, but was edited, and a new one replaces it",
+             format("to keep the edits, remove its line that says \"{}\"", kGeneratedMarker));
+}
+
 void prepare_to_install(Package& package, const std::string& vendor, Report& report) {
   if (package.traits.has_build_runpaths()) clear_runpaths(package);
   if (package.traits.is_embedded) {
@@ -48,6 +57,7 @@ void prepare_to_install(Package& package, const std::string& vendor, Report& rep
   }
   const Entry* const script = own_install_script(package);
   if (script == nullptr) {
+    warn_of_edited_script(package, report);
     std::erase_if(package.installer_files, [](const Entry& file) {
       return is_one_of(file.path, {"install.sh", "uninstall.sh"});
     });

@@ -9,6 +9,7 @@ namespace {
 
 // strace's classes miss none, whatever the C library chooses to call.
 const std::string kTrace = "strace -qq -e trace=%file,%desc -e signal=none";
+const std::string kEnter = "cd work && export ASCEND_OPP_PATH=$PWD/opp";
 
 struct Sweep : Sandbox {
   Sweep() {
@@ -19,7 +20,7 @@ struct Sweep : Sandbox {
 
   // How often the command makes each call, but for those that start it, map memory and print.
   std::map<std::string, size_t> calls_of(const std::string& command) const {
-    ok(format("cd work; {} -o ../calls opkg {} -j 1", kTrace, command));
+    ok(format("{}; {} -o ../calls opkg {} -j 1", kEnter, kTrace, command));
     std::map<std::string, size_t> counts;
     const std::string calls = read("calls");
     for (const std::string_view line : opkg::split(calls, "\n")) {
@@ -33,12 +34,13 @@ struct Sweep : Sandbox {
   Files now() const { return without_private(snapshot(*this, "work")); }
 
   // Each run must give the right bytes, or fail and leave all as it was. A rerun must heal.
-  void sweep(const std::string& setup, const std::string& command) const {
+  void sweep(const std::string& setup, const std::string& command,
+             const std::string& rerun_may_fail_if = "false") const {
     if (IS_SANITIZED) {
       skip("the sanitizers make calls of their own");
       return;
     }
-    ok(format("cd work; {}", setup));
+    ok(format("{}; {}", kEnter, setup));
     ok("cp -a work saved");
     reset();
     const Files before = snapshot(*this, "work");
@@ -51,9 +53,9 @@ struct Sweep : Sandbox {
     size_t refusals = 0;
     for (const auto& [name, count] : calls) {
       for (size_t number = 1; number <= count; ++number, ++runs) {
-        const Run result = run(
-            format("cd work && exec {} -o /dev/null -e inject={}:error=EIO:when={} opkg {} -j 1",
-                   kTrace, name, number, command));
+        const Run result =
+            run(format("{} && exec {} -o /dev/null -e inject={}:error=EIO:when={} opkg {} -j 1",
+                       kEnter, kTrace, name, number, command));
         INFO(name << " " << number << "\n" << result.text());
         REQUIRE(result.code <= 1);
         if (result.code == 1) {
@@ -64,12 +66,12 @@ struct Sweep : Sandbox {
           continue;
         }
         require_same(now(), after);
-        ok(format("cd work; opkg {} -q", command));
+        ok(format("{}; opkg {} -q || {}", kEnter, command, rerun_may_fail_if));
         require_same(now(), after);
         reset();
       }
     }
-    ok(format("cd work; opkg {} -q", command));
+    ok(format("{}; opkg {} -q || {}", kEnter, command, rerun_may_fail_if));
     require_same(now(), after);
     std::cout << format("opkg {}: {} faults, {} refused with nothing changed, {} right\n", command,
                         runs, refusals, runs - refusals);
@@ -80,6 +82,10 @@ struct Sweep : Sandbox {
 const std::string kSoc = "tree/op_kernel/binary/ascend910b";
 const std::string kEdit = "echo edited >> tree/op_kernel/binary/dynamic/add_custom.py";
 const std::string kUnindex = format("sed -i s/filePath/other/ {}/*/*.json", kSoc);
+// The other sweeps cover reading, so one file will do.
+const std::string kInstall =
+    "rm -r tree; mkdir -p acme/op_impl; echo 1 > acme/op_impl/file; opkg install acme\n"
+    "opkg install acme -n other; echo mine > opp/vendors/acme/NOTES; echo 2 > acme/op_impl/file";
 
 }  // namespace
 
@@ -112,6 +118,12 @@ TEST_CASE_METHOD(Sweep, "sweep: extract") {
 
 TEST_CASE_METHOD(Sweep, "sweep: extract --section") {
   sweep("true", "extract tree -o x --section .text");
+}
+
+TEST_CASE_METHOD(Sweep, "sweep: install") { sweep(kInstall, "install acme"); }
+
+TEST_CASE_METHOD(Sweep, "sweep: uninstall") {
+  sweep(kInstall, "uninstall acme", "test ! -e opp/vendors/acme");
 }
 
 TEST_CASE_METHOD(Sweep, "sweep: meta") {

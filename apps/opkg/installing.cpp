@@ -1,0 +1,58 @@
+#include "installing.h"
+
+#include "codegen/quote.h"
+#include "presentation.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+// These are printed even with --quiet: nobody should wait, or miss a file, without being told.
+void tell(const std::string& text) { print_diagnostic(Stream::error, Level::warning, text, {}); }
+
+void tell_of_kept(const InstallSummary& summary, bool is_dry_run) {
+  constexpr size_t kMostNamed = 5;
+  for (const KeptFiles& kept : summary.kept) {
+    tell(format("files that no package put in {}, or that were changed since, {} {}: {}",
+                summary.folder, is_dry_run ? "would move to" : "are now in", kept.folder,
+                some_of(kept.paths, kMostNamed)));
+  }
+}
+
+}  // namespace
+
+InstallOptions install_options(const Arguments& arguments) {
+  InstallOptions options{.dry_run = arguments.has(kDryRunFlag), .on_wait = tell};
+  if (arguments.has(kInstallPathFlag)) options.install_path = arguments.value(kInstallPathFlag);
+  return options;
+}
+
+Outcome install_outcome(const InstallSummary& summary, std::string headline,
+                        const Arguments& arguments) {
+  const bool is_dry_run = arguments.has(kDryRunFlag);
+  Outcome outcome{.lines = {std::move(headline)},
+                  .json = Json::object({{"vendor", summary.vendor},
+                                        {"folder", summary.folder},
+                                        {"set_env", Json::text_or_null(summary.set_env)},
+                                        {"dry_run", is_dry_run}})};
+  Json ops = Json::object();
+  for (const auto& [fate, types] : {std::pair{"gained", &summary.gained_ops},
+                                    {"replaced", &summary.replaced_ops},
+                                    {"lost", &summary.lost_ops}}) {
+    ops.set(fate, Json::array_of(*types));
+    if (!types->empty()) outcome.lines.push_back(format("{}: {}", fate, join(*types, ", ")));
+  }
+  outcome.json.set("ops", std::move(ops));
+  Json& kept = outcome.json.set("kept", Json::array());
+  for (const KeptFiles& files : summary.kept) {
+    kept.push(Json::object({{"folder", files.folder}, {"files", Json::array_of(files.paths)}}));
+  }
+  add_changes(summary.changed, outcome);
+  if (!summary.set_env.empty() && !is_dry_run) {
+    outcome.lines.push_back("to use it: source " + shell_word(summary.set_env));
+  }
+  if (!arguments.has(kJsonFlag)) tell_of_kept(summary, is_dry_run);
+  return outcome;
+}
+
+}  // namespace opkg

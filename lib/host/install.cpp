@@ -1,0 +1,199 @@
+#include "host/install.h"
+
+#include <iterator>
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "cann/installer_facts.h"
+#include "cann/packager_files.h"
+#include "check/checker.h"
+#include "codegen/quote.h"
+#include "host/install_machine.h"
+#include "host/install_priority.h"
+#include "output/tree_writer.h"
+
+namespace opkg {
+namespace {
+
+const Rule kOwnScriptKept{"own-script-kept", Severity::warning,
+                          "the installer writes none in its place",
+                          "make sure that it serves this folder, or give it another name"};
+const Rule kTargetClosed{"target-closed", Severity::warning,
+                         "other users cannot load the vendor, in spite of --install-for-all",
+                         "let them in with chmod a+rx"};
+
+constexpr size_t kMostNamed = 5;
+
+mode_t mode_for(const InstallOptions& options) { return options.for_all ? 0755 : 0750; }
+
+Package package_to_install(const Selection& selection, Report& report) {
+  Report of_source(Report::Purpose::writing);
+  Package package = select_package(selection, Purpose::installing, of_source);
+  // The source's install.sh is neither run nor installed, so nothing about it matters here.
+  for (Finding& finding : of_source.findings()) {
+    if (!finding.id.starts_with("install-script-")) report.add(std::move(finding));
+  }
+  package.installer_files.clear();
+  return package;
+}
+
+void refuse_sources(const EarlierInstall& earlier, const std::string& home, std::string_view fix) {
+  if (earlier.holds_a_package()) return;
+  Strings paths;
+  for (const Entry& file : earlier.users_files({})) paths.push_back(file.path);
+  if (paths.empty()) return;
+  throw Error(
+      home,
+      format("it holds no installed package, but other files: {}", some_of(paths, kMostNamed)),
+      fix);
+}
+
+void compare_ops(const Strings& ops, const EarlierInstall* earlier, InstallSummary& summary) {
+  const Strings old = earlier == nullptr ? Strings() : earlier->ops();
+  std::ranges::set_difference(ops, old, std::back_inserter(summary.gained_ops));
+  std::ranges::set_intersection(ops, old, std::back_inserter(summary.replaced_ops));
+  std::ranges::set_difference(old, ops, std::back_inserter(summary.lost_ops));
+}
+
+void refuse_unless_upgrade(const EarlierInstall& earlier, const InstallSummary& summary) {
+  constexpr std::string_view kRename = "to keep both, choose another vendor name with -n NAME";
+  refuse_sources(earlier, summary.folder, format("{}; --replace moves those files aside", kRename));
+  if (summary.lost_ops.empty() || !summary.replaced_ops.empty()) return;
+  throw Error(summary.folder,
+              format("it holds another package, with no op in common with this one: {}",
+                     join(summary.lost_ops, ", ")),
+              format("{}; --replace removes those ops", kRename));
+}
+
+std::string set_env_text(const std::string& home) {
+  std::string text = "#!/bin/bash\n";
+  for (const auto& [variable, folder] :
+       {std::pair{"ASCEND_CUSTOM_OPP_PATH", home}, {"LD_LIBRARY_PATH", home + "/op_api/lib"}}) {
+    std::string word = shell_word(folder);
+    // The shell installer always quotes.
+    if (word == folder) word = format("'{}'", folder);
+    text += format("export {0}={1}\"${{{0}:+:${0}}}\"\n", variable, word);
+  }
+  return text;
+}
+
+// The scripts that installing adds to the package, unless that has its own.
+Entries added_scripts(const Package& package, const InstallerFacts& facts,
+                      const InstallTarget& target, const EarlierInstall* earlier, Report& report) {
+  Entries scripts;
+  const auto add = [&](std::string_view path, std::string text) {
+    if (const Entry* const own = find_entry(package.entries, path)) {
+      report.add(kOwnScriptKept, own->place(), format("the package's own {} is kept", path));
+    } else {
+      scripts.push_back(generated_entry(std::string(path), std::move(text)));
+    }
+  };
+  if (target.needs_set_env ||
+      (earlier != nullptr && find_entry(earlier->files(), kSetEnvScript) != nullptr)) {
+    add(kSetEnvScript, set_env_text(target.home));
+  }
+  add(kUninstallScript, InstallerScripts(facts).uninstall_script());
+  return scripts;
+}
+
+// Checks the package, and writes it with its scripts and its receipt, if there is a writer.
+Receipt write_vendor(const Package& package, const Entries& scripts, const TreeWriter* writer,
+                     Report& report) {
+  // As in CANN's installs, every file has the mode of the folders.
+  const auto write = [&](Entry entry, Bytes bytes) {
+    entry.executable = true;
+    if (writer != nullptr) writer->write(entry, bytes, false);
+  };
+  std::vector<Receipt::Item> items(package.entries.size());
+  PackageChecker checker(package, {}, report);
+  checker.read_files({.step = "installing"}, [&](const Visit& file) {
+    items[file.index] = Receipt::item_of(file.entry, file.bytes);
+    write(file.entry, file.bytes);
+  });
+  checker.finish();
+  report.stop_on_errors();
+
+  Receipt receipt;
+  for (size_t index = 0; index < items.size(); ++index) {
+    receipt.add(package.entries[index].path, std::move(items[index]));
+  }
+  for (const Entry& script : scripts) {
+    const std::string text = read_entry(script);
+    if (writer != nullptr) writer->create_folder(parent_of(script.path));
+    write(script, text);
+    receipt.add(script.path, Receipt::item_of(script, text));
+  }
+  write({.path = std::string(kReceiptFile)}, receipt.text());
+  return receipt;
+}
+
+void warn_if_closed(const std::string& folder, Report& report) {
+  const auto status = find_status(folder);
+  if (status && (status->st_mode & S_IXOTH) == 0) {
+    report.add(kTargetClosed, {folder}, "other users cannot enter it");
+  }
+}
+
+}  // namespace
+
+InstallSummary install(const Selection& selection, const InstallOptions& options, Report& report) {
+  const Package package = package_to_install(selection, report);
+  const InstallerFacts facts = installer_facts(package);
+  const InstallTarget target = find_install_target(package.vendor, options.install_path);
+  if (!options.force) require_suitable_machine(facts, package.source, report);
+  check_install_path(target, report);
+  if (options.for_all) warn_if_closed(folder_of(target.vendors), report);
+
+  const CreationMask mask(0777 & ~mode_for(options));
+  InstallSite site(target, options.dry_run, options.on_wait);
+  InstallSummary summary{
+      .vendor = package.vendor,
+      .folder = target.home,
+      .set_env = target.needs_set_env ? join_path(target.home, kSetEnvScript) : ""};
+  compare_ops(facts.ops, site.earlier(), summary);
+  if (site.earlier() != nullptr && !options.replace)
+    refuse_unless_upgrade(*site.earlier(), summary);
+  std::optional<PriorityFile> priority;
+  if (target.needs_config_ini) priority.emplace(target.vendors);
+
+  std::optional<TreeWriter> writer;
+  if (!options.dry_run) writer.emplace(site.plan_new_folder(), target.home, package.entries);
+  const Entries scripts = added_scripts(package, facts, target, site.earlier(), report);
+  summary.kept =
+      site.keep_users_files(write_vendor(package, scripts, writer ? &*writer : nullptr, report));
+  if (options.dry_run) return summary;
+
+  if (priority) priority->put_first(package.vendor, *site.transaction());
+  summary.changed = site.commit();
+  if (options.for_all) try_to_grant(target.vendors, 0555);
+  if (options.for_all && priority) try_to_grant(priority->path(), 0444);
+  return summary;
+}
+
+InstallSummary uninstall(const std::string& vendor, const InstallOptions& options) {
+  const InstallTarget target = find_install_target(vendor, options.install_path);
+  const auto not_installed = [&] {
+    return Error("", format("{} is not installed in {}", vendor, target.vendors));
+  };
+  if (!is_folder(target.vendors)) throw not_installed();
+  InstallSite site(target, options.dry_run, options.on_wait);
+  PriorityFile priority(target.vendors);
+  // What a killed run left of the vendor counts too, so that running again finishes the work.
+  if (!exists(target.home) && !site.has_leftovers() && !priority.lists(vendor))
+    throw not_installed();
+  InstallSummary summary{.vendor = vendor, .folder = target.home};
+  compare_ops({}, site.earlier(), summary);
+  if (site.earlier() != nullptr) {
+    refuse_sources(*site.earlier(), target.home, "remove them by hand if they are not needed");
+  }
+  summary.kept = site.keep_users_files({});
+  if (options.dry_run) return summary;
+
+  site.plan_removal();
+  priority.take_out(vendor, *site.transaction());
+  summary.changed = site.commit();
+  return summary;
+}
+
+}  // namespace opkg

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "host/install_site.h"
+#include "source/selection.h"
+
+// Installs and removes a vendor, with the same result as the shell installer.
+namespace opkg {
+
+struct InstallOptions {
+  std::optional<std::string> install_path;
+  bool for_all = false;
+  bool force = false;    // even if the host libraries cannot load here
+  bool replace = false;  // even over another package, or a folder of sources
+  bool dry_run = false;
+  InstallLock::OnWait on_wait;
+};
+
+struct InstallSummary {
+  std::string vendor;
+  std::string folder;
+  std::string set_env;  // the script to source before use, or empty if there is no need
+  Strings gained_ops;
+  Strings replaced_ops;
+  Strings lost_ops;
+  std::vector<KeptFiles> kept;
+  std::vector<ChangedPath> changed;
+};
+
+// Runs none of the source's scripts.
+InstallSummary install(const Selection& selection, const InstallOptions& options, Report& report);
+
+InstallSummary uninstall(const std::string& vendor, const InstallOptions& options);
+
+}  // namespace opkg

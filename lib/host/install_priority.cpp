@@ -1,0 +1,65 @@
+#include "host/install_priority.h"
+
+#include "base/disk.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "host/install_target.h"
+#include "output/access.h"
+
+namespace opkg {
+namespace {
+
+std::string_view unquoted(std::string_view name) {
+  constexpr std::string_view kAround = " \t\"";
+  name.remove_prefix(std::min(name.find_first_not_of(kAround), name.size()));
+  return name.substr(0, name.find_last_not_of(kAround) + 1);
+}
+
+}  // namespace
+
+PriorityFile::PriorityFile(const std::string& vendors)
+    : path_(behind_link(join_path(vendors, "config.ini"))), as_read_(find_stamp(path_)) {
+  if (!as_read_) return;
+  if (is_forbidden(path_)) {
+    throw Error(path_, format("cannot read it: it belongs to {}", owner_of(path_)),
+                "run this as that user, or choose another --install-path");
+  }
+  text_ = read_file(path_);
+  if (has(text_, '\0')) throw Error(path_, "it is UTF-16 or binary", "save it as UTF-8");
+  for (const std::string_view line : split(without_bom(text_), "\r\n")) read_line(line);
+}
+
+void PriorityFile::read_line(std::string_view line) {
+  const size_t equals = line.find('=');
+  if (equals == std::string_view::npos ||
+      !is_one_of(lower(trim(line.substr(0, equals))), {"load_priority", "priority"})) {
+    if (!trim(line).empty()) other_lines_ += format("{}\n", line);
+    return;
+  }
+  for (const std::string_view item : split(line.substr(equals + 1), ",")) {
+    const std::string name(unquoted(item));
+    if (!name.empty() && !lists(name)) vendors_.push_back(name);
+  }
+}
+
+void PriorityFile::put_first(const std::string& vendor, Transaction& transaction) {
+  std::erase(vendors_, vendor);
+  vendors_.insert(vendors_.begin(), vendor);
+  write(transaction);
+}
+
+void PriorityFile::take_out(const std::string& vendor, Transaction& transaction) {
+  std::erase(vendors_, vendor);
+  if (as_read_) write(transaction);
+}
+
+void PriorityFile::write(Transaction& transaction) const {
+  const std::string text = format("load_priority={}\n{}", join(vendors_, ","), other_lines_);
+  if (!as_read_) {
+    transaction.create(path_, text);
+  } else if (text != text_) {
+    transaction.replace(path_, *as_read_, text);
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "host/install_earlier.h"
+#include "host/install_lock.h"
+#include "host/install_target.h"
+#include "output/access.h"
+#include "output/transaction.h"
+
+namespace opkg {
+
+// Files of a user's that lay in the vendor's folder, and the folder in which they are now.
+struct KeptFiles {
+  std::string folder;
+  Strings paths;
+};
+
+// A vendor's place, locked and surveyed, while something else or nothing is put there.
+//
+// It also clears up after a shell installer that was killed, which may have left the vendor under a
+// hidden name. No folder goes before the user's files in it have a place in a new one beside it.
+class InstallSite {
+ public:
+  // A dry run locks and plans nothing.
+  InstallSite(const InstallTarget& target, bool is_dry_run, const InstallLock::OnWait& on_wait);
+
+  // What is installed, or null.
+  const EarlierInstall* earlier() const { return earlier_; }
+  bool has_leftovers() const;
+  // Null in a dry run.
+  Transaction* transaction() { return transaction_ ? &*transaction_ : nullptr; }
+
+  // Plans a new folder in the vendor's place, and returns it for the job to fill.
+  std::string plan_new_folder();
+  void plan_removal();
+  // `coming` describes the new folder.
+  std::vector<KeptFiles> keep_users_files(const Receipt& coming);
+  std::vector<ChangedPath> commit();
+
+ private:
+  void lock(const InstallLock::OnWait& on_wait);
+  bool is_in_place() const { return earlier_ != nullptr && earlier_->folder() == target_.place; }
+  void plan_kept_folder(const std::string& folder, const Entries& files);
+
+  InstallTarget target_;
+  std::deque<Unsealed> unsealed_;
+  std::optional<Transaction> transaction_;
+  std::deque<InstallLock> locks_;
+  std::deque<EarlierInstall> folders_;  // the vendor's own, and its leftovers
+  const EarlierInstall* earlier_ = nullptr;
+};
+
+}  // namespace opkg

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "package/report.h"
+
+namespace opkg {
+
+// Where a vendor is installed. It is chosen as CANN's installer does, and as
+// templates/install_steps.sh.in does.
+struct InstallTarget {
+  std::string vendors;
+  std::string home;   // <vendors>/<vendor>
+  std::string place;  // where its files really lie: `home`, or what a link there leads to
+  // How the runtime will find it.
+  bool needs_config_ini = false;
+  bool needs_set_env = false;
+
+  // The folder that holds `place`, and so the installer's hidden folders too.
+  std::string store() const;
+  // "<store>/.opkg-<purpose>-<the name of place>"
+  std::string hidden(std::string_view purpose) const;
+};
+
+// From --install-path, or else from the environment.
+InstallTarget find_install_target(const std::string& vendor,
+                                  const std::optional<std::string>& install_path);
+
+// The path itself, or the one that a link there leads to, even if nothing is there yet.
+std::string behind_link(const std::string& path);
+
+// A path from which aclnn cannot load kernels.
+extern const Rule kPathCutsKernels;
+void check_install_path(const InstallTarget& target, Report& report);
+
+}  // namespace opkg

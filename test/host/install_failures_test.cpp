@@ -1,0 +1,131 @@
+// Installers that fail, are killed, or meet each other.
+#include <unistd.h>
+
+#include "base/disk_call.h"
+#include "codegen/quote.h"
+#include "host/install.h"
+#include "host/installers.h"
+#include "support/faults.h"
+
+namespace test {
+namespace {
+
+const std::string kLock = "opp/vendors/.opkg-lock";
+
+}  // namespace
+
+TEST_CASE_METHOD(Installer, "install: after any failure the old install still works") {
+  const Way way = each_way();
+  ok(way.install());
+  tree.op("Mul", k910b, 1, std::string(400'000, 'x')).host(kHostCpu);
+  ok("opkg bundle tree -o x.run");
+  refuses("ulimit -f 100; " + way.install("", way.shell.empty() ? "tree" : "x.run"), {"cannot"});
+
+  ok("printf XXXX | dd of=x.run bs=1 seek=$(($(stat -c %s x.run) - 300)) conv=notrunc status=none");
+  refuses(way.install(), {"damaged"});
+}
+
+TEST_CASE_METHOD(Installer, "install: a script whose last step fails puts the old install back") {
+  ok(kDash.install() + "; echo mine > " + kHome + "/NOTES");
+  write("broken/mv", "#!/bin/sh\ncase $* in *config.ini) exit 1 ;; esac\nexec /bin/mv \"$@\"\n");
+  ok("chmod +x broken/mv");
+  for (const std::string& command : {kDash.install(), kDash.uninstall()}) {
+    refuses("PATH=$PWD/broken:$PATH " + command, {"config.ini"});
+  }
+}
+
+TEST_CASE_METHOD(Installer, "install: after a signal to a script, folder and config.ini agree") {
+  const auto [signal, rerun] =
+      GENERATE(table<std::string, Way>({{"TERM", kDash}, {"KILL", kBusybox}, {"KILL", kOpkg}}));
+  const auto sweep = [&, signal = signal](const std::string& command, const std::string& again,
+                                          const char* is_installed) {
+    ok(format("RERUN={} bash -e $SOURCE/test/host/signal_each_step.sh {} {} {}",
+              opkg::shell_word(again), signal, opkg::shell_word(command), is_installed));
+  };
+  write(kConfig, "load_priority=other\n");
+  if (signal == "TERM") sweep(kDash.install(), rerun.install(), "yes");
+  ok(kDash.install() + "; echo mine > " + kHome + "/NOTES");
+  if (signal == "KILL") sweep(kDash.install(), rerun.install(), "yes");
+  sweep(kDash.uninstall(), rerun.uninstall(), "no");
+}
+
+TEST_CASE_METHOD(Installer,
+                 "install: wherever opkg is killed, a rerun finishes and no file is lost") {
+  const Disk disk = GENERATE(Disk::modern, Disk::without_exchange_links_or_locks);
+  const bool removes = GENERATE(false, true);
+  const opkg::InstallOptions options{.install_path = path("opp")};
+  const auto job = [&] {
+    opkg::Report report(opkg::Report::Purpose::writing);
+    if (!removes) {
+      opkg::install({.sources = {path("x.run")}}, options, report);
+    } else if (exists(kHome) || opkg::contains(read(kConfig), "customize")) {
+      opkg::uninstall("customize", options);
+    }
+  };
+  ok(format("{}; echo mine > {}/NOTES; mv opp saved", kOpkg.install(), kHome));
+  size_t changes = 0;
+  for (bool was_killed = true; was_killed; ++changes) {
+    ok("rm -rf opp; cp -a saved opp");
+    // Only a rename changes what a user sees, so the kill comes after each of those.
+    was_killed = run_until_killed(disk, SIZE_MAX, [&] {
+      opkg::disk_fault = [&, renames = size_t{0}](std::string_view call) mutable {
+        if (renames > changes) _exit(9);
+        renames += call.starts_with("rename") ? 1 : 0;
+        return answer_of(disk, call);
+      };
+      job();
+    });
+    job();
+    INFO("killed after rename " << changes);
+    CHECK(ok("cat opp/vendors/.opkg-kept-*/NOTES | sort -u") == "mine\n");
+    CHECK(exists(kHome) != removes);
+    CHECK(opkg::contains(read(kConfig), "customize") != removes);
+    if (!removes) ok("opkg diff x.run opp");
+  }
+  CHECK(changes > 2);
+}
+
+TEST_CASE_METHOD(Installer, "install: a vendor that a killed script left aside still counts") {
+  const Way way = each_way();
+  bundle("theirs.run", {"Mul"});
+  ok(format("{}; mv {} opp/vendors/.opkg-old-customize", kDash.install("", "theirs.run"), kHome));
+  CHECK_THAT(run(way.install()).error, Contains("no op in common"));
+  CHECK_THAT(ok(way.install("--replace")), Contains("lost: Mul"));
+  require_installed();
+}
+
+TEST_CASE_METHOD(Installer,
+                 "install: a lock is taken over if stale, and never awaited in silence") {
+  const Way way = each_way();
+  ok("mkdir -p opp/vendors");
+  // No process has the first id. The second is in use again, by one that started at another time.
+  for (const std::string& lock :
+       {"ln -s 4194305 " + kLock, format("ln -s $$ {0}; ln -s \"$$ 1\" {0}-start", kLock)}) {
+    CHECK(ok(lock + "; " + way.install("--quiet")).empty());
+    require_installed();
+  }
+  // Release 0.1 noted no time, so its lock may be live.
+  ok(
+      format("rm -r {1}; ln -s $$ {0}; touch said; {2} 2> said & job=$!\n"
+             "timeout 60 sh -c 'until grep -q waiting said; do sleep 0.05; done'\n"
+             "test ! -e {1}; grep -q \"process $$\" said; rm {0}; wait $job",
+             kLock, kHome, way.install("--quiet")));
+  require_installed();
+}
+
+TEST_CASE_METHOD(Installer, "install: installers of every kind that run at once take turns") {
+  std::string jobs;
+  Strings vendors = {"customize"};
+  for (const Way& way : {kOpkg, kDash, kBusybox}) {
+    const std::string& vendor = vendors.emplace_back(format("v{}", vendors.size()));
+    ok(format("opkg bundle tree -n {0} -o {0}.run", vendor));
+    for (const std::string& run : {std::string("x.run"), vendor + ".run"}) {
+      jobs += way.install("", run) + " & jobs=\"$jobs $!\"\n";
+    }
+  }
+  ok(jobs + "for job in $jobs; do wait $job; done");
+  require_installed();
+  for (const std::string& vendor : vendors) CHECK_THAT(read(kConfig), Contains(vendor));
+}
+
+}  // namespace test
