@@ -1,3 +1,3 @@
 opkg_add_layer(source
   PUBLIC opkg_cann
-  PRIVATE opkg_check opkg_codegen opkg_container opkg_elfembed)
+  PRIVATE opkg_check opkg_codegen opkg_container opkg_elfembed opkg_llvm)
