@@ -10,6 +10,7 @@ install(PROGRAMS apps/opkg/opkg-python DESTINATION bin)
 write_basic_package_version_file(opkg-config-version.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/package/opkg-config.cmake cmake/package/OpkgEmbedOperators.cmake
+  cmake/package/OpkgCPack.cmake cmake/package/OpkgCPackBundle.cmake
   "${PROJECT_BINARY_DIR}/opkg-config-version.cmake" DESTINATION lib/cmake/opkg)
 
 # opkg prints these from its own table of flags. A cross build runs it under the emulator.

@@ -1,0 +1,28 @@
+# CPack runs this in place of the project's makeself script, once the files are staged.
+get_filename_component(_opkg_folder "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(_opkg "${_opkg_folder}/../../../bin/opkg" ABSOLUTE)
+if(NOT EXISTS "${_opkg}")
+  message(FATAL_ERROR "${_opkg} is missing; install opkg again.")
+endif()
+
+list(LENGTH CPACK_EXTERNAL_BUILT_PACKAGES _opkg_count)
+if(NOT _opkg_count EQUAL 1 OR NOT CPACK_EXTERNAL_ENABLE_STAGING)
+  message(FATAL_ERROR "opkg needs CPACK_EXTERNAL_ENABLE_STAGING, and one installer named in "
+    "CPACK_EXTERNAL_BUILT_PACKAGES. Unset CPACK_PROJECT_CONFIG_FILE for this project.")
+endif()
+
+execute_process(
+  COMMAND "${_opkg}" bundle "${CPACK_TEMPORARY_DIRECTORY}" -o "${CPACK_EXTERNAL_BUILT_PACKAGES}"
+    ${CPACK_OPKG_FLAGS}
+  RESULT_VARIABLE _opkg_result)
+if(NOT _opkg_result EQUAL 0)
+  message(FATAL_ERROR "opkg wrote no ${CPACK_PACKAGE_FILE_NAME}; its reasons are above.")
+endif()
+
+# Where CANN's script leaves copies. file(COPY) would keep an older one of the same second.
+get_filename_component(_opkg_name "${CPACK_EXTERNAL_BUILT_PACKAGES}" NAME)
+foreach(_opkg_place "${CPACK_PACKAGE_DIRECTORY}" "${CPACK_INSTALL_PREFIX}")
+  if(NOT _opkg_place STREQUAL "")
+    configure_file("${CPACK_EXTERNAL_BUILT_PACKAGES}" "${_opkg_place}/${_opkg_name}" COPYONLY)
+  endif()
+endforeach()
