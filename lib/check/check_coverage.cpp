@@ -133,7 +133,11 @@ class Coverage {
         return locate(entry.path).role == role;
       });
     };
-    if (!has_role(Role::api_header) || has_role(Role::host_library)) return;
+    // A STATIC build has its API in an archive.
+    const bool has_archive =
+        std::ranges::any_of(entries_in(package_.entries, "op_api/lib"),
+                            [](const Entry& entry) { return suffix_of(entry.path) == ".a"; });
+    if (!has_role(Role::api_header) || has_role(Role::host_library) || has_archive) return;
     report_.add(kHostLibraryMissing, {package_.source, "op_api/lib"},
                 "it has API headers, but no library in op_api/lib");
   }

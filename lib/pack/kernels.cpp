@@ -1,5 +1,7 @@
 #include "pack/kernels.h"
 
+#include <utility>
+
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/parallel.h"
@@ -76,9 +78,13 @@ Overlay plan_indexing(const std::vector<IndexOptions>& socs, Transaction& transa
 }
 
 Package read_inputs(const std::string& binary, const KernelsOptions& options,
-                    const Depfile& depfile, const Overlay& overlay) {
-  Package package = read_binary_folder(
-      binary, {.socs = options.socs, .ignored = own_files(options, depfile), .overlay = &overlay});
+                    const Depfile& depfile, const Overlay& overlay, Report& report) {
+  Package package = read_kernels(without_final_slash(options.input_folder), binary,
+                                 {.socs = options.socs,
+                                  .ignored = own_files(options, depfile),
+                                  .overlay = &overlay,
+                                  .is_for_embedding = true});
+  for (Finding& finding : std::exchange(package.findings, {})) report.add(std::move(finding));
   for (const Entry& file : overlay.written) package.consulted.push_back(file.origin);
   select_socs(package, options.socs);
   package.skip_if([](const Entry& entry) {
@@ -152,7 +158,7 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
 
   // The index files are packed from their temporary names, and take their places with the archive.
   const Package package =
-      read_inputs(binary, options, depfile, plan_indexing(unindexed, transaction, report));
+      read_inputs(binary, options, depfile, plan_indexing(unindexed, transaction, report), report);
   const Embedding job{.kind = ArchiveKind::kernels,
                       .platform = choose_platform(options.platform, package, report),
                       .folder = kKernelFolder,

@@ -32,6 +32,7 @@ Package read_inputs(PackOptions& options, const PackPaths& paths, Report& report
     own.push_back(join_path(options.staging_base, options.selection.vendor));
   }
   options.selection.read.ignored = ids_of(own);
+  options.selection.read.is_for_embedding = true;
   Package package = select_package(options.selection, Purpose::embedding, report);
   for (const std::string& output : paths.products()) refuse_overwriting_input(output, package);
   if (options.staging_base.empty() || !options.selection.vendor.empty()) return package;

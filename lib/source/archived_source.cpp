@@ -8,7 +8,7 @@
 #include "container/installer.h"
 #include "container/makeself.h"
 #include "container/zip_reader.h"
-#include "source/binary_folder.h"
+#include "source/build_tree.h"
 #include "source/kinds.h"
 #include "source/vendor_tree.h"
 
@@ -18,12 +18,6 @@ namespace {
 constexpr size_t kInstallersNamed = 5;
 
 std::vector<Package> packages_in(Scan contents, const Traits& traits, const std::string& source) {
-  for (const Entry& file : contents.files) {
-    // A build tree holds stale copies of its package, which must not pass for it.
-    if (contains(file.path, kOpInfoMarker)) {
-      throw Error(source, "it holds a build tree, and not a package", "unpack it first");
-    }
-  }
   std::vector<Package> packages = vendors_in_archive(std::move(contents), traits, source);
   if (!packages.empty()) return packages;
   throw Error(source,
@@ -33,8 +27,9 @@ std::vector<Package> packages_in(Scan contents, const Traits& traits, const std:
 
 std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
   const FileSpan payload = find_installer_payload(file);
-  std::vector<Package> packages = packages_in(
-      read_tar(file, payload, std::min(stored_size, payload.size)), kinds::kInstaller, file.name());
+  Scan contents = read_tar(file, payload, std::min(stored_size, payload.size));
+  std::vector<Package> packages = read_build_tree(contents, file.name(), {});
+  if (packages.empty()) packages = packages_in(std::move(contents), kinds::kInstaller, file.name());
   if (is_damaged_header(file.read_at(0, payload.offset)) ||
       names_wrong_decompressor(file, payload)) {
     packages.front().findings.push_back(
@@ -49,7 +44,7 @@ std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
 const Entry* wrapped_installer(const Entries& files, const std::string& source) {
   Strings installers;
   for (const Entry& file : files) {
-    if (is_surely_in_a_vendor(file.path) || contains(file.path, kOpInfoMarker)) return nullptr;
+    if (is_surely_in_a_vendor(file.path)) return nullptr;
     if (suffix_of(file.path) == ".run" && !name_of(file.path).starts_with("._") &&
         file.link_target.empty()) {
       installers.push_back(file.path);
@@ -80,7 +75,9 @@ File as_file(const Entry& entry) {
   return {descriptor, entry.origin};
 }
 
-std::vector<Package> open_unpacked(Scan contents, const Traits& traits, const File& archive) {
+std::vector<Package> open_unpacked(Scan contents, const Traits& traits, const File& archive,
+                                   const ReadOptions& options) {
+  if (auto built = read_build_tree(contents, archive.name(), options); !built.empty()) return built;
   const Entry* const installer = wrapped_installer(contents.files, archive.name());
   if (installer == nullptr) return packages_in(std::move(contents), traits, archive.name());
   return parsing(installer->origin,
@@ -106,15 +103,15 @@ std::vector<Package> open_installer(const std::shared_ptr<const File>& file) {
   return read_installer(*file, file->stamp().size);
 }
 
-std::vector<Package> open_tar(const std::shared_ptr<const File>& file) {
+std::vector<Package> open_tar(const std::shared_ptr<const File>& file, const ReadOptions& options) {
   const uint64_t size = file->stamp().size;
-  return open_unpacked(read_tar(*file, {0, size}, size), kinds::kTar, *file);
+  return open_unpacked(read_tar(*file, {0, size}, size), kinds::kTar, *file, options);
 }
 
-std::vector<Package> open_zip(const std::shared_ptr<const File>& file) {
+std::vector<Package> open_zip(const std::shared_ptr<const File>& file, const ReadOptions& options) {
   Scan contents = read_zip(*file);
   write_links_as_pip_does(contents.files);
-  return open_unpacked(std::move(contents), kinds::kZip, *file);
+  return open_unpacked(std::move(contents), kinds::kZip, *file, options);
 }
 
 }  // namespace opkg

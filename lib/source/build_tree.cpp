@@ -2,121 +2,194 @@
 
 #include "base/disk.h"
 #include "base/error.h"
-#include "base/interrupt.h"
 #include "base/path.h"
-#include "base/settings_file.h"
 #include "cann/layout.h"
 #include "source/binary_folder.h"
+#include "source/build_search.h"
 #include "source/filters.h"
 #include "source/kinds.h"
 #include "source/known_layout.h"
+#include "source/planned_package.h"
 
 namespace opkg {
 namespace {
 
-constexpr int kDeepestKernelFolder = 5;
-constexpr std::string_view kCache = "CMakeCache.txt";
+const Rule kInstallRulesUnread{"install-rules-unread", Severity::warning,
+                               "the known layouts chose the files, and the build may ship others",
+                               "name the kernel folder with -k if that is as it should be"};
 
-// These hold many files, and copies of a package but never a kernel folder.
-bool is_searched(std::string_view name, bool in_kernel_folder) {
-  return !name.starts_with('.') && !is_one_of(name, {"CMakeFiles", "_CPack_Packages", "op_impl"}) &&
-         !(in_kernel_folder && is_one_of(name, {"binary", "tbe"}));
+bool is_usable_name(std::string_view vendor) {
+  return is_confined_path(vendor) && !contains(vendor, "/");
 }
 
-// Level by level, so that a folder which links lead to as well is visited once, by its shortest
-// path.
-Strings folders_with_ops_info(const std::string& root) {
-  Strings found;
-  std::set<FileId> seen;
-  Strings level = {root};
-  for (int depth = 0; depth <= kDeepestKernelFolder; ++depth) {
-    Strings next;
-    for (const std::string& folder : level) {
-      stop_if_interrupted();
-      const auto stamp = find_stamp(folder);
-      if (!stamp || !seen.insert(stamp->id).second) continue;
-      const auto marker = find_stamp(join_path(folder, kOpInfoMarker));
-      if (marker && seen.insert(marker->id).second) found.push_back(folder);
-      for (const std::string& name :
-           depth < kDeepestKernelFolder ? subfolders(folder) : Strings()) {
-        if (is_searched(name, marker.has_value())) next.push_back(join_path(folder, name));
-      }
+// A build, with what its install scripts say.
+struct PlannedBuild {
+  CMakeBuild build;
+  InstallPlan plan;
+  Strings vendors;
+
+  PlannedBuild(const TreeFiles& files, const std::string& top, bool reads_rules)
+      : build(files, top),
+        plan(reads_rules ? read_install_plan(build) : InstallPlan()),
+        vendors(planned_vendors(plan)) {
+    if (vendors.empty() && !plan.may_hide_vendor) plan.doubt.reset();
+  }
+
+  bool has_say() const { return !vendors.empty() || plan.doubt; }
+
+  std::string vendor_for_layout() const {
+    const std::string& name = vendors.size() == 1 ? vendors.front() : build.cached_vendor();
+    return is_usable_name(name) ? name : std::string(kDefaultVendor);
+  }
+};
+
+// Decides which way a build is read, and reads it.
+class BuildReader {
+ public:
+  BuildReader(const TreeFiles& files, std::string root, const ReadOptions& options)
+      : files_(files), root_(std::move(root)), options_(options) {}
+
+  std::vector<Package> read() {
+    if (!options_.kernel_folder.empty()) return read_named_kernel_folder();
+    const std::optional<PlannedBuild> planned = find_build();
+    if (!planned) return {};
+    if (!planned->vendors.empty() && !planned->plan.doubt) return read_by_rules(*planned);
+
+    if (const auto& doubt = planned->plan.doubt;
+        doubt && (!options_.is_for_embedding || search().kernel_folder().empty())) {
+      throw Error(doubt->script, doubt->cause, kUseStagingFolder);
     }
-    level = std::move(next);
+    const std::string kernel_folder = search().kernel_folder();
+    if (kernel_folder.empty()) refuse_unknown_layout(files_.shown(planned->build.top()), "");
+    return read_by_layout(*planned, kernel_folder);
   }
-  return found;
-}
 
-SettingsFile read_cache(const std::string& top) {
-  const std::string path = join_path(top, kCache);
-  return SettingsFile(exists(path) ? read_entry(disk_entry(path, "")) : "",
-                      SettingsFile::Notes::kept);
-}
+  // Nothing if the root holds no build.
+  std::optional<PlannedBuild> find_build() {
+    PlannedBuild at_root(files_, root_, true);
+    if (at_root.has_say()) return at_root;
+    const Strings tops = search().tops();
+    if (tops.empty()) return std::nullopt;
+    if (tops.size() == 1) return tops[0] == root_ ? at_root : PlannedBuild(files_, tops[0], true);
 
-std::string find_kernel_folder(const std::string& root) {
-  Strings found = folders_with_ops_info(root);
-  std::ranges::sort(found);
-  if (found.size() > 1) {
-    throw Error(root, format("it holds several kernel folders: {}", join(found, ", ")),
-                "name one with -k");
+    search().kernel_folder();  // Its refusal of several says more.
+    Strings names;
+    for (const std::string& top : tops) names.push_back(files_.shown(top));
+    throw Error(files_.shown(root_), format("it holds several build trees: {}", join(names, ", ")),
+                "name one of them");
   }
-  if (!found.empty()) return found.front();
-  for (const char* const name : {"op_kernel/ascendc_kernels", "op_kernel", "ascendc_kernels"}) {
-    if (is_present(join_path(join_path(root, name), "binary"))) return join_path(root, name);
-  }
-  return {};
-}
 
-// The user may name the project above the build tree, or the kernel folder inside it.
-std::string find_top(const std::string& root, const std::string& kernel_folder) {
-  const std::string real_root = real_path(root);
-  const std::string real_kernels = real_path(kernel_folder);
-  if (exists(join_path(root, kCache)) || !is_within(real_kernels, real_root)) return root;
-  for (std::string_view below = path_below(real_kernels, real_root); !below.empty();
-       below = parent_of(below)) {
-    if (exists(join_path(join_path(root, below), kCache))) return join_path(root, below);
-  }
-  for (const char* const above : {"..", "../.."}) {
-    const std::string top = join_path(root, above);
-    if (real_kernels == real_root && !read_cache(top).value("vendor_name:STRING").empty()) {
-      return top;
+  std::vector<Package> read_by_rules(const PlannedBuild& planned) {
+    std::vector<Package> packages;
+    for (const std::string& vendor : planned.vendors) {
+      const auto read_layout = [&] {
+        Package laid_out{.vendor = vendor};
+        if (const std::string folder = search().kernel_folder(); !folder.empty()) {
+          read_known_layout(laid_out, files_, planned.build.top(), folder,
+                            {.socs = options_.socs, .ignored = options_.ignored});
+        }
+        return std::move(laid_out.entries);
+      };
+      packages.push_back(empty_package(planned, vendor));
+      read_planned_package(packages.back(), planned.build, planned.plan, read_layout, options_);
     }
+    return packages;
   }
-  return root;
+
+  Package empty_package(const PlannedBuild& planned, const std::string& vendor) const {
+    Package package{.vendor = vendor,
+                    .traits = kinds::kBuildTree,
+                    .source = files_.shown(root_),
+                    .consulted = planned.plan.scripts};
+    if (planned.build.has_cache()) {
+      package.consulted.push_back(join_path(planned.build.top(), kCMakeCache));
+    }
+    if (const auto& doubt = planned.plan.doubt) {
+      package.findings.push_back(
+          Report::finding(kInstallRulesUnread, {doubt->script}, doubt->cause));
+    }
+    return package;
+  }
+
+ private:
+  const BuildSearch& search() {
+    if (!search_) search_.emplace(files_, root_);
+    return *search_;
+  }
+
+  std::vector<Package> read_named_kernel_folder() const {
+    const std::string folder = without_final_slash(options_.kernel_folder);
+    if (!files_.is_folder(folder)) {
+      throw Error(files_.shown(folder), "there is no such kernel folder",
+                  "check -k, or leave it out");
+    }
+    if (!files_.is_present(join_path(folder, "binary")) &&
+        !files_.is_present(join_path(folder, kOpInfoMarker))) {
+      throw Error(files_.shown(folder),
+                  format("it is no kernel folder: it holds neither binary/ nor {}/", kOpInfoMarker),
+                  "give -k the folder above binary/, or leave it out");
+    }
+    return read_by_layout(PlannedBuild(files_, find_top(files_, root_, folder), false), folder);
+  }
+
+  std::vector<Package> read_by_layout(const PlannedBuild& planned,
+                                      const std::string& kernel_folder) const {
+    refuse_other_layouts(files_, kernel_folder);
+    std::vector<Package> packages;
+    packages.push_back(empty_package(planned, planned.vendor_for_layout()));
+    read_known_layout(packages.back(), files_, planned.build.top(), kernel_folder, options_);
+    return packages;
+  }
+
+  const TreeFiles& files_;
+  std::string root_;
+  const ReadOptions& options_;
+  std::optional<BuildSearch> search_;
+};
+
+bool may_be_of_a_build(const Entry& file) {
+  return contains(file.path, kOpInfoMarker) || name_of(parent_of(file.path)) == "autogen" ||
+         is_one_of(name_of(file.path), {kCMakeCache, kInstallScript});
 }
 
-std::string vendor_of(const std::string& top) {
-  const SettingsFile cache = read_cache(top);
-  for (const char* const key : {"vendor_name:STRING", "vendor_name:UNINITIALIZED"}) {
-    if (!cache.value(key).empty()) return cache.value(key);
-  }
-  return std::string(kDefaultVendor);
+// The rules' choice, if `path` is a build tree that has one. Otherwise a package with no files.
+Package kernels_by_rules(const std::string& path, const ReadOptions& options) {
+  BuildReader reader(files_on_disk(), path, options);
+  const std::optional<PlannedBuild> planned = reader.find_build();
+  if (!planned) return {};
+  const bool decides = planned->vendors.size() == 1 && !planned->plan.doubt &&
+                       (options.overlay == nullptr || options.overlay->written.empty());
+  return decides ? std::move(reader.read_by_rules(*planned).front())
+                 : reader.empty_package(*planned, "");
 }
 
 }  // namespace
 
-std::optional<Package> read_build_tree(const std::string& root, const ReadOptions& options) {
-  std::string kernel_folder = without_final_slash(options.kernel_folder);
-  if (kernel_folder.empty()) {
-    kernel_folder = find_kernel_folder(root);
-    if (kernel_folder.empty()) return std::nullopt;
-  } else if (!is_folder(kernel_folder)) {
-    throw Error(kernel_folder, "there is no such kernel folder", "check -k, or leave it out");
-  } else if (!is_present(join_path(kernel_folder, "binary")) &&
-             !is_present(join_path(kernel_folder, kOpInfoMarker))) {
-    throw Error(kernel_folder,
-                format("it is no kernel folder: it holds neither binary/ nor {}/", kOpInfoMarker),
-                "give -k the folder above binary/, or leave it out");
-  }
-  const std::string top = find_top(root, kernel_folder);
+std::vector<Package> read_build_tree(const std::string& root, const ReadOptions& options) {
+  return BuildReader(files_on_disk(), root, options).read();
+}
 
-  Package package{.vendor = vendor_of(top), .traits = kinds::kBuildTree, .source = root};
-  if (!is_confined_path(package.vendor) || contains(package.vendor, "/")) {
-    package.vendor = kDefaultVendor;
+std::vector<Package> read_build_tree(const Scan& contents, const std::string& source,
+                                     const ReadOptions& options) {
+  if (std::ranges::none_of(contents.files, may_be_of_a_build)) return {};
+  const ReadOptions inside{
+      .kernel_folder = options.kernel_folder.empty() ? "" : join_path("/", options.kernel_folder),
+      .framework_type = options.framework_type,
+      .socs = options.socs,
+      .is_for_embedding = options.is_for_embedding};
+  const auto files = files_in_archive(contents, source);
+  std::vector<Package> packages = BuildReader(*files, "/", inside).read();
+  for (Package& package : packages) {
+    package.watched.clear();
+    package.consulted.clear();
   }
-  if (exists(join_path(top, kCache))) package.consulted.push_back(join_path(top, kCache));
-  read_known_layout(package, files_on_disk(), top, kernel_folder, options);
-  return package;
+  // A build tree holds stale copies of its package, which must not pass for it.
+  for (const Entry& file : contents.files) {
+    if (!packages.empty() || !contains(file.path, kOpInfoMarker)) continue;
+    throw Error(file.origin, "it is part of a build tree that lies too deep in the archive",
+                "unpack it, and name the build folder");
+  }
+  return packages;
 }
 
 std::string find_binary_folder(const std::string& path) {
@@ -124,16 +197,28 @@ std::string find_binary_folder(const std::string& path) {
   if (name_of(path) == "binary") return path;
   // A vendor tree's kernel folder has the same shape.
   if (is_folder(join_path(path, kKernelFolder))) return join_path(path, kKernelFolder);
-  const std::string kernel_folder = find_kernel_folder(path);
-  return kernel_folder.empty() ? path : join_path(kernel_folder, "binary");
+  const BuildSearch search(files_on_disk(), path);
+  std::string folder = search.kernel_folder();
+  if (const Strings tops = folder.empty() ? search.tops() : Strings(); tops.size() == 1) {
+    folder = tops.front();
+  }
+  return folder.empty() ? path : join_path(folder, "binary");
 }
 
-Package read_binary_folder(const std::string& folder, const ReadOptions& options) {
-  Package package{
-      .vendor = std::string(kDefaultVendor), .traits = kinds::kBuildTree, .source = folder};
-  add_ops_info(package, files_on_disk(),
-               name_of(folder) == "binary" ? folder_of(folder) : join_path(folder, ".."), options);
-  add_binary_folder(package, files_on_disk(), folder, options);
+Package read_kernels(const std::string& path, const std::string& binary_folder,
+                     const ReadOptions& options) {
+  const bool names_build = path != binary_folder && name_of(binary_folder) == "binary";
+  Package package = names_build ? kernels_by_rules(path, options) : Package();
+  package.traits = kinds::kBuildTree;
+  package.source = binary_folder;
+  if (package.vendor.empty()) {
+    package.vendor = kDefaultVendor;
+    add_ops_info(package, files_on_disk(),
+                 name_of(binary_folder) == "binary" ? folder_of(binary_folder)
+                                                    : join_path(binary_folder, ".."),
+                 options);
+    add_binary_folder(package, files_on_disk(), binary_folder, options);
+  }
   std::erase_if(package.entries, [](const Entry& entry) {
     return !is_within(entry.path, kKernelFolder) && locate(entry.path).role != Role::ops_info;
   });

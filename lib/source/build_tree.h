@@ -1,20 +1,25 @@
 #pragma once
 
-#include <optional>
-
 #include "package/package.h"
 #include "source/read_options.h"
 
 namespace opkg {
 
-// Maps an operator project's CMake binary folder to its vendor tree. Nothing if `root` neither
-// is nor holds one.
-std::optional<Package> read_build_tree(const std::string& root, const ReadOptions& options);
+// Maps an operator project's CMake binary folder to its vendors. The build's install rules decide,
+// and the known layouts serve where it has none. A build that fits neither way is refused. Gives
+// none if `root` neither is nor holds a build tree.
+std::vector<Package> read_build_tree(const std::string& root, const ReadOptions& options);
+
+// The same for the contents of the archive `source`.
+std::vector<Package> read_build_tree(const Scan& contents, const std::string& source,
+                                     const ReadOptions& options);
 
 // The <k>/binary that `path` is, or that the build tree `path` holds.
 std::string find_binary_folder(const std::string& path);
 
-// The kernels, configs and ops-info of <k>/binary alone.
-Package read_binary_folder(const std::string& folder, const ReadOptions& options);
+// The kernels, configs and ops-info of that folder alone. If `path` names a whole build tree, and
+// the job adds no files to it, its install rules choose them.
+Package read_kernels(const std::string& path, const std::string& binary_folder,
+                     const ReadOptions& options);
 
 }  // namespace opkg

@@ -1,5 +1,6 @@
 #include "source/known_layout.h"
 
+#include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
 #include "elfembed/elf_file.h"
@@ -56,8 +57,12 @@ Strings names_taken_by(const LayoutRow& row, const TreeFiles& files, const std::
 }
 
 void add_host_files(Package& package, const TreeFiles& files, const std::string& top) {
-  for (const LayoutRow* const row : layout_rows({LayoutRow::Part::host})) {
+  using enum LayoutRow::Part;
+  bool has_api = false;
+  for (const LayoutRow* const row : layout_rows({host, api_library})) {
+    if (row->part == api_library && has_api) continue;
     for (const std::string& name : names_taken_by(*row, files, top)) {
+      has_api = has_api || row->part == api_library;
       Entry file = files.entry(join_path(join_path(top, row->folder()), name));
       file.link_target.clear();
       const std::string_view cpu = contains(row->to, "<cpu>") ? cpu_of(file) : "";
@@ -72,7 +77,45 @@ void add_host_files(Package& package, const TreeFiles& files, const std::string&
   }
 }
 
+// The folders that a row's own stands for.
+Strings folders_of(const LayoutRow& row, const TreeFiles& files, const std::string& base) {
+  const std::string_view pattern = row.folder();
+  const size_t first_soc = pattern.find("/<soc>");
+  if (first_soc == std::string_view::npos) return {join_path(base, pattern)};
+  Strings folders;
+  for (const std::string& soc : files.subfolders(join_path(base, pattern.substr(0, first_soc)))) {
+    std::string folder = base;
+    for (const auto name : split(pattern, "/")) {
+      folder = join_path(folder, name == "<soc>" ? std::string_view(soc) : name);
+    }
+    folders.push_back(std::move(folder));
+  }
+  return folders;
+}
+
 }  // namespace
+
+void refuse_unknown_layout(std::string_view build, std::string_view sign) {
+  throw Error(
+      build,
+      format("it is a build tree in no known layout ({}), and opkg has no install rules of "
+             "a vendor to go by",
+             sign.empty() ? format("it has no {}/", kOpInfoMarker) : format("it has {}", sign)),
+      format("finish the build, keep its cmake_install.cmake files and leave out -k; or {}",
+             kUseStagingFolder));
+}
+
+void refuse_other_layouts(const TreeFiles& files, const std::string& kernel_folder) {
+  for (const LayoutRow* const row : layout_rows({LayoutRow::Part::other_layout})) {
+    for (const std::string& folder : folders_of(*row, files, kernel_folder)) {
+      for (const std::string& name : files.is_folder(folder) ? files.names_in(folder) : Strings()) {
+        if (!row->takes_name(name)) continue;
+        refuse_unknown_layout(files.shown(kernel_folder),
+                              path_below(join_path(folder, name), kernel_folder));
+      }
+    }
+  }
+}
 
 void read_known_layout(Package& package, const TreeFiles& files, const std::string& top,
                        const std::string& kernel_folder, const ReadOptions& options) {

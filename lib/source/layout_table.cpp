@@ -31,9 +31,19 @@ constexpr auto kLayoutRows = std::to_array<LayoutRow>({
     {host, "version.info", ""},
     {host, "autogen/op_proto.h", "op_proto/inc"},
     {host, "autogen/aclnn_*.h", "op_api/include"},
-    {host, "op_host/libcust_opapi.so", "op_api/lib"},
     {host, "op_host/libcust_opsproto_rt2.0.so", "op_proto/lib/linux/<cpu>"},
     {host, "op_host/libcust_opmaster_rt2.0.so", "<tbe>/op_tiling/lib/linux/<cpu>"},
+
+    {api_library, "op_host/libcust_opapi.so", "op_api/lib"},
+    // A SHARED or STATIC build, where it is made and where it is installed.
+    {api_library, "libcust_opapi.so", "op_api/lib"},
+    {api_library, "lib/libcust_opapi.so", "op_api/lib"},
+    {api_library, "lib/lib*.a", "op_api/lib"},
+
+    // The large libraries. Only their install rules name their vendor and find their sources.
+    {other_layout, "binary/<soc>/bin/<soc>/*", ""},
+    {other_layout, "tbe/ascendc/*", ""},
+    {other_layout, "autogen/aic-*.json", ""},
 });
 
 }  // namespace

@@ -16,9 +16,11 @@ struct LayoutRow {
     // In <k>.
     ops_info,
     old_generated_source,
+    other_layout,  // a sign that the table does not describe this build
     // In the top of the build tree.
     plugin,
     host,
+    api_library,  // only the first row that finds one counts
   };
 
   Part part;

@@ -17,6 +17,8 @@ struct ReadOptions {
   std::vector<FileId> ignored;
   // What the job is about to change in a kernel folder.
   const Overlay* overlay = nullptr;
+  // The job runs in the middle of a build, and needs only the files that a library embeds.
+  bool is_for_embedding = false;
 };
 
 }  // namespace opkg

@@ -54,9 +54,9 @@ void point_at_packed_files(const std::string& folder) {
 std::vector<Package> open_folder(const std::string& folder, const ReadOptions& options) {
   const bool build_first = !options.kernel_folder.empty() || may_hold_build_tree(folder);
   std::vector<Package> packages;
-  if (build_first) packages = only(read_build_tree(folder, options));
+  if (build_first) packages = read_build_tree(folder, options);
   if (packages.empty()) packages = read_vendor_trees(folder, options);
-  if (packages.empty() && !build_first) packages = only(read_build_tree(folder, options));
+  if (packages.empty() && !build_first) packages = read_build_tree(folder, options);
   if (packages.empty()) packages = only(read_loose_kernels(folder));
   if (!packages.empty()) return packages;
   point_at_packed_files(folder);
@@ -76,24 +76,30 @@ bool is_host_elf(Bytes head) {
 // A kind of file, told by its first bytes. The first that fits is used.
 struct FileKind {
   bool (*fits)(Bytes head);
-  std::vector<Package> (*open)(const std::shared_ptr<const File>&);
+  std::vector<Package> (*open)(const std::shared_ptr<const File>&, const ReadOptions&);
 };
+
+template <auto kOpen>
+std::vector<Package> without_options(const std::shared_ptr<const File>& file, const ReadOptions&) {
+  return kOpen(file);
+}
+
 constexpr std::array kFileKinds = {
-    FileKind{[](Bytes head) { return head.starts_with("#!"); }, open_installer},
+    FileKind{[](Bytes head) { return head.starts_with("#!"); }, without_options<open_installer>},
     FileKind{has_zip_magic, open_zip},
     FileKind{has_tar_magic, open_tar},
     FileKind{[](Bytes head) { return compression_of(head) != nullptr; }, open_tar},
-    FileKind{[](Bytes head) { return head.starts_with("!<"); }, open_archive},
-    FileKind{is_host_elf, open_library},
+    FileKind{[](Bytes head) { return head.starts_with("!<"); }, without_options<open_archive>},
+    FileKind{is_host_elf, without_options<open_library>},
 };
 
-std::vector<Package> open_file(const std::string& path) {
+std::vector<Package> open_file(const std::string& path, const ReadOptions& options) {
   const auto file = std::make_shared<const File>(File::open(path));
   const std::string head = file->read_at(0, 512);
   const auto* const kind =
       std::ranges::find_if(kFileKinds, [&](const FileKind& each) { return each.fits(head); });
   std::vector<Package> packages;
-  if (kind != kFileKinds.end()) packages = kind->open(file);
+  if (kind != kFileKinds.end()) packages = kind->open(file, options);
   if (packages.empty()) packages = only(read_loose_kernels(path));
   if (!packages.empty()) return packages;
   if (without_bom(head).starts_with("#!")) {
@@ -118,7 +124,7 @@ std::vector<Package> open_path(const std::string& source, const ReadOptions& opt
   if (is_folder(source)) return open_folder(source, options);
   if (!find_stamp(source)) throw Error(source, "cannot read it: No such file or directory");
   if (!is_file(source)) throw Error(source, "it is neither a folder nor a regular file");
-  std::vector<Package> packages = parsing(source, [&] { return open_file(source); });
+  std::vector<Package> packages = parsing(source, [&] { return open_file(source, options); });
   for (Package& package : packages) package.consulted.push_back(source);
   return packages;
 }

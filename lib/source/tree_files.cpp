@@ -1,6 +1,9 @@
 #include "source/tree_files.h"
 
+#include <set>
+
 #include "base/disk.h"
+#include "base/path.h"
 
 namespace opkg {
 namespace {
@@ -32,7 +35,127 @@ class DiskFiles : public TreeFiles {
   }
 };
 
+class ArchiveFiles : public TreeFiles {
+ public:
+  ArchiveFiles(const Scan& contents, std::string archive)
+      : contents_(contents), archive_(std::move(archive)) {
+    const auto add = [&](std::string_view folder) {
+      while (!folders_.contains(folder)) folder = parent_of(*folders_.emplace(folder).first);
+    };
+    add("");
+    for (const Entry& file : contents.files) add(parent_of(file.path));
+    for (const Entry& folder : contents.empty_folders) add(folder.path);
+  }
+
+  bool exists(const std::string& path) const override {
+    return find(path) != nullptr || is_folder(path);
+  }
+  bool is_present(const std::string& path) const override { return exists(path); }
+  bool is_folder(const std::string& path) const override { return folders_.contains(key(path)); }
+  std::string real_path(const std::string& path) const override { return "/" + key(path); }
+
+  bool is_link(const std::string& path) const override {
+    const Entry* const file = find(path);
+    return file != nullptr && !file->link_target.empty();
+  }
+
+  std::optional<FileId> identity(const std::string& path) const override {
+    if (!exists(path)) return std::nullopt;
+    return FileId{.inode = std::hash<std::string>()(key(path))};
+  }
+
+  Strings names_in(const std::string& folder) const override {
+    Strings names = subfolders(folder);
+    for (const Entry& file : scan(folder, {.recursive = false}).files) names.push_back(file.path);
+    std::ranges::sort(names);
+    return names;
+  }
+
+  Strings subfolders(const std::string& folder) const override {
+    Strings names = folders_below(key(folder));
+    std::erase_if(names, [](const std::string& path) { return contains(path, "/"); });
+    return names;
+  }
+
+  Entry entry(const std::string& path) const override {
+    const Entry* const file = find(path);
+    return file != nullptr ? *file
+                           : Entry{.origin = shown(path), .problem = "it is a folder, not a file"};
+  }
+
+  Scan scan(const std::string& folder, const ScanOptions& options) const override {
+    const std::string root = key(folder);
+    const auto is_wanted = [&](std::string_view path) {
+      // The tar of macOS stores each file's attributes as one more file.
+      return (options.recursive || !contains(path, "/")) && !name_of(path).starts_with("._") &&
+             std::ranges::none_of(options.pruned,
+                                  [&](const auto& pruned) { return is_within(path, pruned); });
+    };
+    Scan found;
+    for (const Entry& file : entries_in(contents_.files, root)) {
+      const std::string_view path = path_below(file.path, root);
+      if (is_wanted(path)) found.files.emplace_back(file).path = path;
+    }
+    Strings folders = options.recursive ? folders_below(root) : Strings();
+    folders.emplace_back();
+    for (const std::string& path : folders) {
+      const std::string whole = join_path(root, path);
+      if (is_wanted(path) && entries_in(contents_.files, whole).empty() &&
+          folders_below(whole).empty()) {
+        found.empty_folders.push_back({.path = path, .origin = shown(whole)});
+      }
+    }
+    return found;
+  }
+
+  std::string shown(const std::string& path) const override {
+    return key(path).empty() ? archive_ : format("{}({})", archive_, key(path));
+  }
+
+ private:
+  // As the entries spell it. No entry lies in "..".
+  static std::string key(const std::string& path) {
+    const std::string normal = normal_path(path);
+    return normal.empty() ? ".." : normal.substr(1);
+  }
+
+  const Entry* find(const std::string& path) const {
+    return find_entry(contents_.files, key(path));
+  }
+
+  Strings folders_below(const std::string& root) const {
+    const std::string start = root.empty() ? "" : root + '/';
+    Strings paths;
+    for (auto at = folders_.upper_bound(start); at != folders_.end() && at->starts_with(start);
+         ++at) {
+      paths.push_back(at->substr(start.size()));
+    }
+    return paths;
+  }
+
+  const Scan& contents_;
+  std::string archive_;
+  std::set<std::string, std::less<>> folders_;
+};
+
 }  // namespace
+
+std::string normal_path(std::string_view path) {
+  std::vector<std::string_view> names;
+  for (const std::string_view name : split(path, "/")) {
+    if (name == ".." && names.empty()) return {};
+    if (name == "..") {
+      names.pop_back();
+    } else if (name != ".") {
+      names.push_back(name);
+    }
+  }
+  return "/" + join(names, "/");
+}
+
+std::unique_ptr<TreeFiles> files_in_archive(const Scan& contents, std::string archive) {
+  return std::make_unique<ArchiveFiles>(contents, std::move(archive));
+}
 
 const TreeFiles& files_on_disk() {
   static const DiskFiles disk;

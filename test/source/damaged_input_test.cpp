@@ -40,7 +40,6 @@ TEST_CASE_METHOD(WithTree, "damage: a tar, an archive or a library") {
   refused("head -c -1024 good.tar", "cut short");
   refused("head -c 3000 good.tar", "not a whole tar");
   refused("lz4 < good.tar", "packed with lz4");
-  refused("tar cz tree", "unpack it first");
   refused("tar cz out", "no operator package");
   refused(
       "mkdir stage && tar xf good.tar -C stage && makeself -q --nocomp stage m.run x true && sed "

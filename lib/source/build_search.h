@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+
+#include "source/tree_files.h"
+
+namespace opkg {
+
+// What a folder holds of operator projects' builds, up to five levels down.
+class BuildSearch {
+ public:
+  BuildSearch(const TreeFiles& files, std::string root);
+
+  // The top folders of those builds.
+  Strings tops() const;
+  // The one kernel folder of a known layout, or empty. Refuses several.
+  std::string kernel_folder() const;
+
+ private:
+  void visit(const std::string& folder, bool is_last_level, Strings& next);
+
+  const TreeFiles& files_;
+  std::string root_;
+  std::set<FileId> seen_;
+  Strings kernel_folders_;
+  Strings other_builds_;  // that have no kernel folder
+};
+
+// The top of the build that a kernel folder belongs to. The user may name the project above the
+// build tree as `root`, or the kernel folder inside it.
+std::string find_top(const TreeFiles& files, const std::string& root,
+                     const std::string& kernel_folder);
+
+}  // namespace opkg

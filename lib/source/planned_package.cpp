@@ -1,0 +1,359 @@
+#include "source/planned_package.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "cann/contents.h"
+#include "cann/layout.h"
+#include "elfembed/shared_object.h"
+#include "source/known_layout.h"
+
+namespace opkg {
+namespace {
+
+const Rule kOptionalFileUnreachable{"optional-file-unreachable", Severity::warning,
+                                    "the package may lack what the build shipped",
+                                    "copy the project's source folder along with its build folder"};
+
+std::optional<std::string> vendor_shown_by(const std::string& target, bool in_prefix_only) {
+  const auto place = vendor_path(target);
+  if (!place || (in_prefix_only && place->prefix != kInstallPrefix) ||
+      is_within(place->below, "framework") ||
+      is_within(place->below, parent_of(parent_of(kDeviceTilingLibrary)))) {
+    return std::nullopt;
+  }
+  return std::string(place->vendor);
+}
+
+Strings vendors_of(const InstallPlan& plan, bool in_prefix_only) {
+  Strings vendors;
+  for (const InstallRule& rule : plan.rules) {
+    for (const std::string& source : rule.sources) {
+      auto vendor = vendor_shown_by(rule.target_of(source), in_prefix_only);
+      if (vendor && (vendors.empty() || vendors.back() != *vendor)) vendors.push_back(*vendor);
+    }
+  }
+  sort_unique(vendors);
+  return vendors;
+}
+
+// A library as `cmake --install` leaves it when the project gives it a RUNPATH of its own.
+class WithRunpath : public Content {
+ public:
+  WithRunpath(std::shared_ptr<const Content> built, InstallPlan::RunpathChange change)
+      : built_(std::move(built)), change_(std::move(change)) {}
+
+  void read(const Entry& entry, char* destination) const override {
+    built_->read(entry, destination);
+    const std::string_view present = parsing(
+        entry.origin, [&] { return SharedObject({destination, entry.size}).foreign_runpath(); });
+    std::string changed(present);
+    const size_t start = changed.find(change_.old_runpath);
+    if (start != std::string::npos) {
+      changed.replace(start, change_.old_runpath.size(), change_.new_runpath);
+    }
+    if (present.empty() || start == std::string::npos || changed.size() > present.size()) {
+      throw Error(entry.origin, "its RUNPATH is not the one that the install rules change",
+                  "build it again");
+    }
+    changed.resize(present.size());
+    changed.copy(destination + (present.data() - destination), changed.size());
+  }
+
+ private:
+  std::shared_ptr<const Content> built_;
+  InstallPlan::RunpathChange change_;
+};
+
+// As when CMake copies one after the other, the last entry for a path stays.
+void keep_last_of_each_path(Entries& entries) {
+  sort_by_path(entries);
+  const auto kept = std::unique(
+      entries.rbegin(), entries.rend(),
+      [](const Entry& first, const Entry& second) { return first.path == second.path; });
+  entries.erase(entries.begin(), kept.base());
+}
+
+// A link may dangle in the build tree, and lead to a file once it is installed.
+void resolve_links(Package& package) {
+  for (Entry& link : package.entries) {
+    if (link.problem.empty() || link.link_target.empty()) continue;
+    const Entry* const target =
+        find_entry(package.entries, link_destination(link.path, link.link_target));
+    if (target == nullptr || !target->problem.empty()) continue;
+    Entry resolved = *target;
+    resolved.path = std::move(link.path);
+    resolved.link_target = std::move(link.link_target);
+    link = std::move(resolved);
+  }
+}
+
+void move_plugins(Package& package, const std::string& type) {
+  for (Entry& entry : package.entries) {
+    if (!is_within(parent_of(parent_of(entry.path)), "framework")) continue;
+    const std::string_view below = path_below(entry.path, "framework");
+    entry.path = format("framework/{}/{}", type, path_below(below, first_component(below)));
+  }
+}
+
+class PlanReader {
+ public:
+  PlanReader(Package& package, const CMakeBuild& build, const InstallPlan& plan,
+             const LayoutReader& read_layout, const ReadOptions& options)
+      : package_(package),
+        build_(build),
+        files_(build.files()),
+        plan_(plan),
+        read_layout_(read_layout),
+        options_(options),
+        in_prefix_only_(!vendors_of(plan, true).empty()) {}
+
+  void read() {
+    package_.watched.push_back(build_.top());
+    for (const std::string& path : plan_.missing_paths) watch_for(path);
+    for (const InstallRule& rule : plan_.rules) {
+      for (const std::string& source : rule.sources) add(rule, source);
+    }
+    keep_last_of_each_path(package_.entries);
+    keep_last_of_each_path(package_.installer_files);
+    // opkg's installer takes the place of the project's.
+    std::erase_if(package_.installer_files, [](const Entry& file) {
+      return is_one_of(file.path, {"install.sh", "upgrade.sh", "uninstall.sh", "help.info"});
+    });
+    std::erase_if(package_.empty_folders, [&](const Entry& folder) {
+      return !entries_in(package_.entries, folder.path).empty();
+    });
+    if (!options_.is_for_embedding) change_runpaths();
+    resolve_links(package_);
+    if (!options_.framework_type.empty()) move_plugins(package_, options_.framework_type);
+    package_.settle();
+    link_tiling_library(package_);
+    package_.flatten_broken_links();
+  }
+
+ private:
+  // One source of one rule.
+  struct Item {
+    const InstallRule& rule;
+    std::string recorded;
+    std::string target;  // below the vendor's folder, or else below the prefix
+    bool is_in_vendor;
+  };
+
+  std::optional<std::string_view> path_in_vendor(std::string_view target) const {
+    const auto place = vendor_path(target);
+    if (!place || place->vendor != package_.vendor ||
+        (in_prefix_only_ && place->prefix != kInstallPrefix)) {
+      return std::nullopt;
+    }
+    return place->below;
+  }
+
+  void add(const InstallRule& rule, const std::string& source) {
+    const std::string target = rule.target_of(source);
+    const auto below = path_in_vendor(target);
+    const bool is_beside = is_within(target, kInstallPrefix) &&
+                           !is_within(path_below(target, kInstallPrefix), "packages/vendors");
+    if (!below && (!is_beside || options_.is_for_embedding)) return;
+    const Item item{rule, without_final_slash(source),
+                    std::string(below ? *below : path_below(target, kInstallPrefix)),
+                    below.has_value()};
+
+    const auto path = build_.locate(source);
+    if (!path || !files_.is_present(*path)) {
+      add_missing(item, path);
+    } else if (files_.is_folder(*path)) {
+      add_folder(item, *path);
+    } else if (rule.takes(item.recorded, false)) {
+      Entry file = files_.entry(*path);
+      if (has(options_.ignored, file.stamp.id)) return;
+      if (file.problem.empty() && !build_.reaches(*path)) file.problem = kLeadsOutside;
+      file.path.clear();
+      take(item, {std::move(file)});
+    }
+  }
+
+  void add_folder(const Item& item, const std::string& path) {
+    if (!item.rule.takes(item.recorded, true)) return;
+    if (!build_.reaches(path)) throw Error(files_.shown(path), kLeadsOutside);
+    Scan scan = files_.scan(path, {.ignored = options_.ignored});
+    filter(item, scan.files, false);
+    filter(item, scan.empty_folders, true);
+    if (build_.is_moved()) mark_links_to_outside(path, scan);
+    take(item, std::move(scan.files));
+    if (!item.is_in_vendor) return;
+    append(package_.watched, std::move(scan.folders));
+    for (Entry& folder : scan.empty_folders) {
+      folder.path = join_path(item.target, folder.path);
+      package_.empty_folders.push_back(std::move(folder));
+    }
+  }
+
+  void mark_links_to_outside(const std::string& root, Scan& scan) const {
+    if (!scan.files.empty() && !scan.files.front().is_on_disk()) return;
+    for (Entry& file : scan.files) {
+      if (!file.link_target.empty() && file.problem.empty() && !build_.reaches(file.origin)) {
+        file.problem = kLeadsOutside;
+      }
+    }
+    for (const std::string& folder : scan.folders) {
+      if (files_.is_link(folder) && !entries_in(scan.files, path_below(folder, root)).empty() &&
+          !build_.reaches(folder)) {
+        throw Error(folder, kLeadsOutside);
+      }
+    }
+  }
+
+  // CMake does not enter a folder that a filter excludes.
+  static void filter(const Item& item, Entries& entries, bool are_folders) {
+    if (item.rule.filters.empty() && !item.rule.takes_only_matches) return;
+    std::map<std::string, bool, std::less<>> entered = {{"", true}};
+    const std::function<bool(std::string_view)> enters = [&](std::string_view folder) {
+      if (const auto known = entered.find(folder); known != entered.end()) return known->second;
+      const bool result =
+          enters(parent_of(folder)) && item.rule.takes(join_path(item.recorded, folder), true);
+      return entered.emplace(folder, result).first->second;
+    };
+    std::erase_if(entries, [&](const Entry& entry) {
+      // What could not even be looked at may be a folder.
+      const bool is_folder = are_folders || (!entry.problem.empty() && entry.link_target.empty());
+      return !enters(parent_of(entry.path)) ||
+             !item.rule.takes(join_path(item.recorded, entry.path), is_folder);
+    });
+  }
+
+  // Their paths start below the item's target.
+  void take(const Item& item, Entries found) {
+    for (Entry& file : found) {
+      file.path = join_path(item.target, file.path);
+      if (file.path.empty()) throw Error(file.origin, "it is a file, but is installed as a folder");
+      if (item.rule.makes_executable) file.executable = true;
+      if (!item.is_in_vendor) file.link_target.clear();
+    }
+    limits.check_entries(package_.source, taken_ += found.size());
+    Entries& all = item.is_in_vendor ? package_.entries : package_.installer_files;
+    if (all.empty()) {
+      all = std::move(found);
+    } else {
+      append(all, std::move(found));
+    }
+  }
+
+  void add_missing(const Item& item, const std::optional<std::string>& path) {
+    const InstallRule& rule = item.rule;
+    if (path && item.is_in_vendor) watch_for(*path);
+    if ((rule.is_optional && path) || !rule.takes(item.recorded, rule.is_for_folders) ||
+        !is_needed(item) || (build_.is_moved() && take_from_layout(item))) {
+      return;
+    }
+    // A SoC whose kernels all failed leaves at most empty folders, which copies lose. The checks
+    // name the ops that have no kernel.
+    if (path && rule.is_for_folders && is_within(item.target, kKernelFolder) &&
+        (options_.is_for_embedding || build_.is_moved())) {
+      return;
+    }
+    const std::string origin = path ? files_.shown(*path) : item.recorded;
+    const std::string cause =
+        format("line {} of {} installs it, but it is {}", rule.place.line, rule.place.script,
+               path ? "missing" : "outside this moved tree's build and source folders");
+    if (rule.is_optional) {
+      package_.findings.push_back(
+          Report::finding(kOptionalFileUnreachable, {origin, item.target}, cause));
+    } else if (rule.is_for_folders && item.target.empty()) {
+      throw Error(origin, cause);
+    } else {
+      const std::string_view name = rule.is_for_folders ? name_of(item.recorded) : "";
+      take(item, {{.path = std::string(name), .origin = origin, .problem = cause}});
+    }
+  }
+
+  bool is_needed(const Item& item) const {
+    if (!item.is_in_vendor) return !item.rule.is_optional && is_within(item.target, "packages");
+    if (item.target == join_path(kTilingFolder, kTilingLink)) return false;
+    return !options_.is_for_embedding || item.rule.is_for_folders ||
+           reason_not_embedded({.path = item.target}).empty();
+  }
+
+  bool take_from_layout(const Item& item) {
+    if (!item.is_in_vendor) return false;
+    if (!layout_) layout_ = read_layout_();
+    Entries found;
+    if (const Entry* const file = find_entry(*layout_, item.target)) found.push_back(*file);
+    for (const Entry& file : entries_in(*layout_, item.target)) found.push_back(file);
+    for (Entry& file : found) {
+      file.path = std::string(path_below(file.path, item.target));
+      if (file.is_on_disk() && file.problem.empty() && !build_.reaches(file.origin)) {
+        file.problem = kLeadsOutside;
+      }
+    }
+    // A folder's contents go among other files, so the layout cannot tell which they were.
+    if (found.empty() || (item.rule.is_for_folders && !is_layout_folder(item))) return false;
+    filter(item, found, false);
+    take(item, std::move(found));
+    return true;
+  }
+
+  bool is_layout_folder(const Item& item) const {
+    return std::ranges::none_of(plan_.rules, [&](const InstallRule& other) {
+      return &other != &item.rule && other.is_for_folders &&
+             std::ranges::any_of(other.sources, [&](const std::string& source) {
+               const std::string target = other.target_of(source);
+               const auto below = path_in_vendor(target);
+               return below && is_within(*below, item.target);
+             });
+    });
+  }
+
+  // A build must notice when this path appears.
+  void watch_for(const std::string& path) {
+    std::string folder = folder_of(path);
+    while (!files_.is_folder(folder) && folder != folder_of(folder)) folder = folder_of(folder);
+    if (package_.watched.back() != folder) package_.watched.push_back(folder);
+  }
+
+  void change_runpaths() {
+    for (const auto& [target, change] : plan_.runpath_changes) {
+      const auto path = path_in_vendor(target);
+      const Entry* const library = path ? find_entry(package_.entries, *path) : nullptr;
+      if (library == nullptr || !library->problem.empty()) continue;
+      const Entry built = *library;
+      for (Entry& entry : package_.entries) {
+        const bool is_link_to_it = !entry.link_target.empty() && entry.stamp.id == built.stamp.id &&
+                                   entry.offset == built.offset && entry.size == built.size;
+        if (entry.path != built.path && !is_link_to_it) continue;
+        entry.patch = SharedObject::clear_runpath;
+        if (change.new_runpath.empty()) continue;
+        if (entry.is_on_disk()) package_.consulted.push_back(entry.origin);
+        entry.content = std::make_shared<WithRunpath>(built.content, change);
+      }
+    }
+  }
+
+  static constexpr std::string_view kLeadsOutside =
+      "a link leads it outside this moved tree's build and source folders";
+
+  Package& package_;
+  const CMakeBuild& build_;
+  const TreeFiles& files_;
+  const InstallPlan& plan_;
+  const LayoutReader& read_layout_;
+  const ReadOptions& options_;
+  bool in_prefix_only_;
+  std::optional<Entries> layout_;
+  uint64_t taken_ = 0;
+};
+
+}  // namespace
+
+Strings planned_vendors(const InstallPlan& plan) {
+  // With CPack switched off, CANN's functions give every rule an absolute destination.
+  Strings vendors = vendors_of(plan, true);
+  return vendors.empty() ? vendors_of(plan, false) : vendors;
+}
+
+void read_planned_package(Package& package, const CMakeBuild& build, const InstallPlan& plan,
+                          const LayoutReader& read_layout, const ReadOptions& options) {
+  PlanReader(package, build, plan, read_layout, options).read();
+}
+
+}  // namespace opkg

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "package/package.h"
+#include "source/install_script.h"
+#include "source/read_options.h"
+
+namespace opkg {
+
+// The vendors that a plan installs, sorted. A library build has none, though CANN's templates put
+// its plugin and its device tiling library under packages/vendors/ all the same.
+Strings planned_vendors(const InstallPlan& plan);
+
+// Gives the sorted files that the known layouts find for the vendor.
+using LayoutReader = std::function<Entries()>;
+
+// Fills a package, which has its vendor's name, with what the plan installs. A file that is missing
+// becomes an entry with a problem, unless the tree is a copy and its layout has the file.
+void read_planned_package(Package& package, const CMakeBuild& build, const InstallPlan& plan,
+                          const LayoutReader& read_layout, const ReadOptions& options);
+
+}  // namespace opkg
