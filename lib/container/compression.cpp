@@ -7,8 +7,9 @@
 namespace opkg {
 namespace {
 
-// Large enough that starting a thread for each costs nothing to speak of.
-constexpr size_t kPieceSize = size_t{1} << 20;
+// Pieces double in size, so that a small file needs little memory, and a large one few threads.
+constexpr size_t kFirstPiece = size_t{64} << 10;
+constexpr size_t kMostDoublings = 4;
 
 constexpr std::array kCompressions = {
     Compression{"gzip", "\x1f\x8b", gzip_decoder, gzip_encoder, {".tar.gz", ".tgz"}},
@@ -113,7 +114,8 @@ Decompressor::Decompressor(const Compression& compression, ByteSource source)
 }
 
 void Decompressor::start_next() {
-  std::string& piece = pieces_[pieces_started_++ % pieces_.size()];
+  std::string& piece = pieces_[pieces_started_ % pieces_.size()];
+  piece.resize(kFirstPiece << std::min(pieces_started_++, kMostDoublings));
   next_ = start_task([this, &piece] { return fill(piece); });
 }
 
@@ -125,7 +127,6 @@ Bytes Decompressor::next() {
 }
 
 Bytes Decompressor::fill(std::string& piece) {
-  piece.resize(kPieceSize);
   std::span<char> room(piece);
   while (!room.empty() && !has_ended_) {
     stop_if_interrupted();

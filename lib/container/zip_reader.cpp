@@ -126,6 +126,9 @@ bool has_zip_magic(Bytes head) {
   return head.starts_with(kMemberMagic) || head.starts_with(kEndMagic);
 }
 
-Scan read_zip(const File& file) { return ZipReader(file).read(); }
+Scan read_zip(const File& file) {
+  const bool is_empty = file.read_at(0, kEndMagic.size()) == kEndMagic;
+  return is_empty ? Scan() : ZipReader(file).read();
+}
 
 }  // namespace opkg

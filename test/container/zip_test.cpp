@@ -98,6 +98,7 @@ TEST_CASE_METHOD(WithTree, "zip: one that is damaged or unsafe is refused") {
       {"ln -s . customize/self && zip -qry x.zip customize", "loop"},
       {"zip -qr -P secret x.zip customize", "encrypted"},
       {"zip -qr x.zip xx", "no operator package"},
+      {"cp good.zip x.zip && zip -qd x.zip '*'", "no operator package"},
   }));
   ok("export LC_ALL=C && " + damage);
   refuses("opkg extract x.zip -o target", {"x.zip", cause});

@@ -62,7 +62,7 @@ void fuzz_source(Bytes input) {
   }
 }
 
-// Up to a megabyte of what the data holds, or nothing if it is refused.
+// The first piece of what the data holds, or nothing if it is refused.
 std::optional<std::string> decompressed(const Compression& compression, Bytes data, size_t step) {
   std::optional<std::string> result;
   or_refused([&] {
@@ -82,7 +82,7 @@ void fuzz_compression(Bytes input) {
   if (compression == nullptr) return;
   const auto at_once = decompressed(*compression, input, input.size());
   const auto in_steps = decompressed(*compression, input, 3);
-  // Damage just past the megabyte may be met by one and not yet by the other.
+  // Damage just past that piece may be met by one and not yet by the other.
   require(!at_once || !in_steps || at_once == in_steps);
 }
 
