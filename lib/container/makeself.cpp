@@ -75,8 +75,9 @@ std::string cksum_of(const File& file, FileSpan span) {
     return result;
   };
   std::array<Bytef, 256> mirror = {};
-  for (uint32_t byte = 0; byte < mirror.size(); ++byte)
+  for (uint32_t byte = 0; byte < mirror.size(); ++byte) {
     mirror[byte] = static_cast<Bytef>(reversed(byte, 8));
+  }
 
   uLong crc = UINT32_MAX;
   std::vector<Bytef> mirrored;
@@ -87,8 +88,9 @@ std::string cksum_of(const File& file, FileSpan span) {
     if (!block.empty()) crc = crc32_z(crc, mirrored.data(), mirrored.size());
   };
   for_each_block(file, span, add);
-  for (uint64_t length = span.size; length != 0; length >>= 8)
+  for (uint64_t length = span.size; length != 0; length >>= 8) {
     add(std::string(1, static_cast<char>(length)));
+  }
   return std::to_string(reversed(static_cast<uint32_t>(crc), 32));
 }
 

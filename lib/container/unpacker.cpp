@@ -35,7 +35,7 @@ void Unpacker::fail(std::string_view member) const {
                            member));
 }
 
-archive_entry* Unpacker::next_header() {
+archive_entry* Unpacker::next_header() const {
   archive_entry* header = nullptr;
   const int status = archive_read_next_header(reader(), &header);
   if (status == ARCHIVE_EOF) return nullptr;

@@ -21,7 +21,7 @@ class Unpacker {
   archive* reader() const { return reader_.get(); }
 
   // Null after the last.
-  archive_entry* next_header();
+  archive_entry* next_header() const;
   void add(archive_entry* header, const std::string& name);
   Scan finish() &&;
 

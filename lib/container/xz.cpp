@@ -3,6 +3,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/interrupt.h"
 #include "container/codec.h"
 
 namespace opkg {
@@ -19,6 +20,29 @@ uint8_t* lzma_bytes(std::string& bytes) { return reinterpret_cast<uint8_t*>(byte
 void require_ok(lzma_ret status) {
   if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
   if (status != LZMA_OK) throw std::logic_error(format("liblzma failed with {}", int{status}));
+}
+
+// In small steps, because a block takes seconds and Ctrl-C should not.
+std::string encode(lzma_block& block, Bytes data) {
+  constexpr size_t kStep = size_t{64} << 10;
+  lzma_stream stream = {};
+  const std::unique_ptr<lzma_stream, void (*)(lzma_stream*)> end_at_exit(&stream, lzma_end);
+  require_ok(lzma_block_encoder(&stream, &block));
+  std::string body;
+  std::string buffer(kStep, '\0');
+  while (true) {
+    stop_if_interrupted();
+    const size_t offered = std::min(data.size(), kStep);
+    const lzma_action action = offered == data.size() ? LZMA_FINISH : LZMA_RUN;
+    Bytes input = data.substr(0, offered);
+    std::span<char> room(buffer);
+    const lzma_ret status =
+        run_stream(stream, input, room, [&] { return lzma_code(&stream, action); });
+    data.remove_prefix(offered - input.size());
+    body.append(buffer, 0, buffer.size() - room.size());
+    if (status == LZMA_STREAM_END) return body;
+    require_ok(status);
+  }
 }
 
 // One xz stream of independent blocks. A block's note is its size without padding, which the
@@ -48,12 +72,12 @@ class XzEncoder : public Encoder {
         {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}}};
     lzma_block block = {.check = kCheck, .filters = filters.data()};
 
-    std::string compressed(lzma_block_buffer_bound(data.size()), '\0');
-    size_t used = 0;
-    require_ok(lzma_block_buffer_encode(&block, nullptr,
-                                        reinterpret_cast<const uint8_t*>(data.data()), data.size(),
-                                        lzma_bytes(compressed), &used, compressed.size()));
-    return {compressed.substr(0, used), data.size(), lzma_block_unpadded_size(&block)};
+    // The header comes last, since it holds the sizes, with which xz can unpack on all cores.
+    const std::string body = encode(block, data);
+    require_ok(lzma_block_header_size(&block));
+    std::string header(block.header_size, '\0');
+    require_ok(lzma_block_header_encode(&block, lzma_bytes(header)));
+    return {header + body, data.size(), lzma_block_unpadded_size(&block)};
   }
 
   void record(const Block& block) override {
