@@ -1,5 +1,6 @@
 #include "host/install_lock.h"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/disk.h"
 #include "base/disk_call.h"
 #include "base/error.h"
 #include "base/file.h"
@@ -82,6 +84,17 @@ InstallLock::~InstallLock() {
   for (const std::string* const link : {&start_link_, &link_}) {
     // A passing fault should not leave the link behind.
     if (!remove_link(*link)) remove_link(*link);
+  }
+}
+
+void InstallLock::tell_if_busy(const std::string& folder, const OnWait& on_wait) {
+  if (!on_wait || !is_folder(folder)) return;
+  const File handle = File::open_folder(folder);
+  if (disk_call("flock", flock, handle.descriptor(), LOCK_EX | LOCK_NB) == 0) {
+    // Closing would do, but if that failed this run would wait for itself.
+    disk_call("flock", flock, handle.descriptor(), LOCK_UN);
+  } else if (errno == EWOULDBLOCK) {
+    on_wait("waiting for another installer or opkg, which works in " + folder);
   }
 }
 

@@ -21,6 +21,9 @@ class InstallLock {
   InstallLock& operator=(const InstallLock&) = delete;
   ~InstallLock();
 
+  // A transaction waits for the folder's own lock without a word, so call this before it.
+  static void tell_if_busy(const std::string& folder, const OnWait& on_wait);
+
  private:
   bool is_stale(const std::string& holder) const;
 

@@ -41,6 +41,7 @@ void InstallSite::lock(const InstallLock::OnWait& on_wait) {
       throw Error(folder, format("cannot write to it: it belongs to {}", owner_of(folder)),
                   "run this as that user, or choose another --install-path");
     }
+    InstallLock::tell_if_busy(folder, on_wait);
   }
   transaction_.emplace(folders, Transaction::Flush::yes);
   for (const std::string& folder : folders) locks_.emplace_back(folder, on_wait);

@@ -82,6 +82,21 @@ TEST_CASE_METHOD(Installer,
   require_installed("opp/vendors/acme");
 }
 
+TEST_CASE_METHOD(Installer,
+                 "installer: around a script like CANN's, it checks the CPU and uninstalls") {
+  const Way way = each_shell();
+  ok(way.install());
+  tree.host(kOtherCpu);
+  ok("opkg bundle tree -o x.run; sh x.run --extract=stage -q");
+  write("stage/install.sh", "#!/bin/sh\necho own; exit 3\n");
+  write("stage/uninstall.sh", "#!/bin/sh\nvendor_name=customize\necho ../../config.ini; exit 3\n");
+  ok("opkg bundle stage -o x.run");
+  refuses(way.install(), {kOtherCpu, "--force"});
+  refuses(way.install("--force"), {"own"}, 3);
+  ok(way.uninstall());
+  require_removed();
+}
+
 TEST_CASE_METHOD(Installer, "installer: an edit of opkg's install.sh is not dropped in silence") {
   ok("sh x.run --extract=ours -q; sh $SOURCE/test/data/format-1/custom_opp.run --extract=old -q");
   for (const std::string stage : {"ours", "old"}) {

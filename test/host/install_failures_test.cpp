@@ -104,13 +104,21 @@ TEST_CASE_METHOD(Installer,
     CHECK(ok(lock + "; " + way.install("--quiet")).empty());
     require_installed();
   }
+  const auto waits = [&](const std::string& lock, const char* phrase, const std::string& unlock) {
+    ok(
+        format("rm -r {0}; {1}; : > said; {2} 2> said 8<&- & job=$!\n"
+               "timeout 60 sh -c 'until grep -q waiting said; do sleep 0.05; done'\n"
+               "test ! -e {0}; grep -q \"{3}\" said; {4}; wait $job",
+               kHome, lock, way.install("--quiet"), phrase, unlock));
+    require_installed();
+  };
   // Release 0.1 noted no time, so its lock may be live.
-  ok(
-      format("rm -r {1}; ln -s $$ {0}; touch said; {2} 2> said & job=$!\n"
-             "timeout 60 sh -c 'until grep -q waiting said; do sleep 0.05; done'\n"
-             "test ! -e {1}; grep -q \"process $$\" said; rm {0}; wait $job",
-             kLock, kHome, way.install("--quiet")));
-  require_installed();
+  waits("ln -s $$ " + kLock, "process $$", "rm " + kLock);
+  waits(format("ln -s $$ {0}; ln -s \"$$ $(cut -d' ' -f22 /proc/$$/stat)\" {0}-start", kLock),
+        "process $$", format("rm {0}-start {0}", kLock));
+  // Debian's busybox has no flock.
+  if (way.shell == kBusybox.shell) return;
+  waits("exec 8< opp/vendors; flock 8", "another installer", "flock -u 8");
 }
 
 TEST_CASE_METHOD(Installer, "install: installers of every kind that run at once take turns") {
