@@ -7,9 +7,7 @@
 namespace opkg {
 namespace {
 
-// Pieces double in size, so that a small file needs little memory, and a large one few threads.
-constexpr size_t kFirstPiece = size_t{64} << 10;
-constexpr size_t kMostDoublings = 4;
+constexpr size_t kPieceSize = size_t{128} << 10;
 
 constexpr std::array kCompressions = {
     Compression{"gzip", "\x1f\x8b", gzip_decoder, gzip_encoder, {".tar.gz", ".tgz"}},
@@ -110,23 +108,57 @@ Decompressor::Decompressor(const Compression& compression, ByteSource source)
     : name_(compression.name), source_(std::move(source)) {
   if (compression.decoder == nullptr) throw_unread_compression(name_);
   decoder_ = compression.decoder();
-  start_next();
+  thread_ = start_task([this] {
+    try {
+      work_ahead();
+    } catch (...) {
+      stop();
+      throw;
+    }
+    stop();
+  });
 }
 
-void Decompressor::start_next() {
-  std::string& piece = pieces_[pieces_started_ % pieces_.size()];
-  piece.resize(kFirstPiece << std::min(pieces_started_++, kMostDoublings));
-  next_ = start_task([this, &piece] { return fill(piece); });
+Decompressor::~Decompressor() { stop(); }
+
+void Decompressor::stop() {
+  const std::scoped_lock lock(mutex_);
+  is_stopped_ = true;
+  changed_.notify_all();
+}
+
+void Decompressor::work_ahead() {
+  while (!has_ended_) {
+    fill(pieces_[pieces_made_ % pieces_.size()]);
+    std::unique_lock lock(mutex_);
+    ++pieces_made_;
+    changed_.notify_all();
+    // The caller still holds the piece that it was given last.
+    changed_.wait(lock,
+                  [&] { return is_stopped_ || pieces_made_ - pieces_given_ + 1 < pieces_.size(); });
+    if (is_stopped_) return;
+  }
 }
 
 Bytes Decompressor::next() {
-  if (!next_.valid()) return {};
-  const Bytes piece = next_.get();
-  if (!has_ended_) start_next();
-  return piece;
+  if (!thread_.valid()) return {};
+  if (thread_.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) {
+    fill(pieces_.front());  // There is no second thread.
+    return pieces_.front();
+  }
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return is_stopped_ || pieces_given_ < pieces_made_; });
+  if (pieces_given_ < pieces_made_) {
+    changed_.notify_all();
+    return pieces_[pieces_given_++ % pieces_.size()];
+  }
+  lock.unlock();
+  thread_.get();  // throws what stopped it
+  return {};
 }
 
-Bytes Decompressor::fill(std::string& piece) {
+void Decompressor::fill(std::string& piece) {
+  piece.resize(kPieceSize);
   std::span<char> room(piece);
   while (!room.empty() && !has_ended_) {
     stop_if_interrupted();
@@ -137,7 +169,7 @@ Bytes Decompressor::fill(std::string& piece) {
       throw FormatError(format("it is cut short: its {} data ends early", name_));
     }
   }
-  return {piece.data(), piece.size() - room.size()};
+  piece.erase(piece.size() - room.size());
 }
 
 }  // namespace opkg

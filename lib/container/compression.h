@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <future>
+#include <mutex>
 
 #include "container/codec.h"
 
@@ -51,29 +53,37 @@ class Compressor {
   std::deque<std::future<Encoder::Block>> running_;  // last, so that its threads end first
 };
 
-// Undoes a compression. While the caller works on one piece, another thread makes the next.
+// Undoes a compression. While the caller works on one piece, another thread makes the next few.
 // Raises a FormatError if the data is cut short or damaged, or would need too much memory.
 class Decompressor {
  public:
   Decompressor(const Compression& compression, ByteSource source);
   Decompressor(const Decompressor&) = delete;
   Decompressor& operator=(const Decompressor&) = delete;
+  ~Decompressor();
 
   // Valid until the next call; none at the end.
   Bytes next();
 
  private:
-  void start_next();
-  Bytes fill(std::string& piece);
+  void fill(std::string& piece);
+  void work_ahead();
+  void stop();
 
   std::string_view name_;
   std::unique_ptr<Decoder> decoder_;
   ByteSource source_;
   Bytes input_;
   bool has_ended_ = false;
-  std::array<std::string, 2> pieces_;
-  size_t pieces_started_ = 0;
-  std::future<Bytes> next_;  // last, so that its thread ends before the rest goes
+
+  // A ring, long enough that on a busy machine neither thread waits for the other's every turn.
+  std::array<std::string, 16> pieces_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  size_t pieces_made_ = 0;
+  size_t pieces_given_ = 0;
+  bool is_stopped_ = false;
+  std::future<void> thread_;  // last, so that it ends before the rest goes
 };
 
 }  // namespace opkg

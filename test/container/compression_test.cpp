@@ -51,7 +51,11 @@ TEST_CASE_METHOD(Sandbox,
       const std::string data = sparse_noise(size);
       const std::string packed = compressed(*compression, data, 3);
       CHECK((packed == compressed(*compression, data, 1)));
-      CHECK((decompressed(packed, 1000) == data));
+      for (const size_t workers : {1, 2}) {
+        opkg::set_worker_count(workers);
+        CHECK((decompressed(packed, 1000) == data));
+      }
+      opkg::set_worker_count(0);
       write("data", data);
       write("packed", packed);
       ok(format("{} -dc < packed | cmp - data", compression->name));
