@@ -152,8 +152,9 @@ InstallSummary install(const Selection& selection, const InstallOptions& options
       .folder = target.home,
       .set_env = target.needs_set_env ? join_path(target.home, kSetEnvScript) : ""};
   compare_ops(facts.ops, site.earlier(), summary);
-  if (site.earlier() != nullptr && !options.replace)
+  if (site.earlier() != nullptr && !options.replace) {
     refuse_unless_upgrade(*site.earlier(), summary);
+  }
   std::optional<PriorityFile> priority;
   if (target.needs_config_ini) priority.emplace(target.vendors);
 
@@ -180,8 +181,9 @@ InstallSummary uninstall(const std::string& vendor, const InstallOptions& option
   InstallSite site(target, options.dry_run, options.on_wait);
   PriorityFile priority(target.vendors);
   // What a killed run left of the vendor counts too, so that running again finishes the work.
-  if (!exists(target.home) && !site.has_leftovers() && !priority.lists(vendor))
+  if (!exists(target.home) && !site.has_leftovers() && !priority.lists(vendor)) {
     throw not_installed();
+  }
   InstallSummary summary{.vendor = vendor, .folder = target.home};
   compare_ops({}, site.earlier(), summary);
   if (site.earlier() != nullptr) {

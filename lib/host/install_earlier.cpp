@@ -56,8 +56,9 @@ EarlierInstall::EarlierInstall(std::string folder) : package_{.source = std::mov
   for (const std::string& op : ops_) loose_op_names_.insert(loose_op_name(op));
   for (const Entry& file : files()) {
     const Location location = locate(file.path);
-    if (location.role == Role::kernel_object)
+    if (location.role == Role::kernel_object) {
       loose_op_names_.insert(loose_op_name(location.op_folder));
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "host/install_receipt.h"
 #include "package/package.h"
 

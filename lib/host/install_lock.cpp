@@ -69,8 +69,9 @@ InstallLock::InstallLock(const std::string& folder, const OnWait& on_wait)
     }
     const std::string awaited = format(
         "process {}, which holds {}; if that is no installer, remove the link", holder, link_);
-    if (std::chrono::steady_clock::now() > deadline)
+    if (std::chrono::steady_clock::now() > deadline) {
       throw Error("", "gave up waiting for " + awaited);
+    }
     if (!std::exchange(has_told, true) && on_wait) on_wait("waiting for " + awaited);
     stop_if_interrupted();
     std::this_thread::sleep_for(kPause);

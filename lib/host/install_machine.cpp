@@ -14,8 +14,9 @@ constexpr std::string_view kForce = "--force installs anyway";
 
 std::vector<uint64_t> numbers_of(std::string_view version) {
   std::vector<uint64_t> numbers;
-  for (const std::string_view part : split(version, "."))
+  for (const std::string_view part : split(version, ".")) {
     numbers.push_back(parse_number(part).value_or(0));
+  }
   return numbers;
 }
 

@@ -24,8 +24,9 @@ bool holds_a_vendor(const std::string& folder) {
 std::string only_custom_path() {
   const std::string list = environment("ASCEND_CUSTOM_OPP_PATH");
   Strings entries;
-  for (const std::string_view entry : split(list, ":"))
+  for (const std::string_view entry : split(list, ":")) {
     entries.push_back(without_final_slash(entry));
+  }
   sort_unique(entries);
   if (entries.size() > 1) {
     throw Error("", "ASCEND_CUSTOM_OPP_PATH lists several folders",
@@ -68,8 +69,9 @@ InstallTarget custom_target(const std::string& vendor, const std::string& path) 
 InstallTarget chosen_target(const std::string& vendor,
                             const std::optional<std::string>& install_path) {
   if (install_path) return named_target(vendor, without_final_slash(*install_path));
-  if (const std::string path = only_custom_path(); !path.empty())
+  if (const std::string path = only_custom_path(); !path.empty()) {
     return custom_target(vendor, path);
+  }
   const std::string path = without_final_slash(environment("ASCEND_OPP_PATH"));
   if (path.empty()) {
     throw Error("", "no target",

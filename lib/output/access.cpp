@@ -50,8 +50,9 @@ std::string owner_of(const std::string& path) {
 void try_to_grant(const std::string& path, mode_t bits) { try_to_change_mode(path, bits, 0); }
 
 void set_mode(const std::string& path, const std::string& shown_as, mode_t mode) {
-  if (disk_call("chmod", chmod, path.c_str(), mode) != 0)
+  if (disk_call("chmod", chmod, path.c_str(), mode) != 0) {
     throw_system_error(shown_as, "set its mode");
+  }
 }
 
 }  // namespace opkg
