@@ -288,10 +288,23 @@ class Evaluator {
     spend(kCostOfASlowStep * rule.filters.size());
     if (!is_in_package(rule.destination + '/')) return;
     require_sure();
+    if (scope_.find("ENV{DESTDIR}") != nullptr) throw FormatError("the script has set DESTDIR");
     for (const std::string& source : rule.sources) {
-      installed_[rule.target_of(source)].push_back(source);
+      const std::string target = rule.target_of(source);
+      spend(target.size());
+      if (brings_vendors(source, target)) {
+        plan_.may_hide_vendor = true;
+        throw FormatError("it installs a folder of vendors, which opkg does not look into");
+      }
+      installed_[target].push_back(source);
     }
     plan_.rules.push_back(std::move(rule));
+  }
+
+  bool brings_vendors(const std::string& source, const std::string& target) {
+    const std::string vendors = join_path(kInstallPrefix, "packages/vendors");
+    return is_within(vendors, target) && build_.locate(source) &&
+           test_on_tree("IS_DIRECTORY", join_path(source, path_below(vendors, target)));
   }
 
   void change_runpath(const Strings& words) {

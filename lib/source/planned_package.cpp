@@ -25,11 +25,20 @@ std::optional<std::string> vendor_shown_by(const std::string& target, bool in_pr
   return std::string(place->vendor);
 }
 
+// Such as packages/custom.proto, or a file directly in packages/vendors/.
+bool is_beside_vendors(const InstallRule& rule, const std::string& target) {
+  const auto place = vendor_path(target);
+  return is_within(target, kInstallPrefix) && (!place || place->prefix != kInstallPrefix ||
+                                               (place->below.empty() && !rule.is_for_folders));
+}
+
 Strings vendors_of(const InstallPlan& plan, bool in_prefix_only) {
   Strings vendors;
   for (const InstallRule& rule : plan.rules) {
     for (const std::string& source : rule.sources) {
-      auto vendor = vendor_shown_by(rule.target_of(source), in_prefix_only);
+      const std::string target = rule.target_of(source);
+      if (is_beside_vendors(rule, target)) continue;
+      auto vendor = vendor_shown_by(target, in_prefix_only);
       if (vendor && (vendors.empty() || vendors.back() != *vendor)) vendors.push_back(*vendor);
     }
   }
@@ -151,9 +160,8 @@ class PlanReader {
 
   void add(const InstallRule& rule, const std::string& source) {
     const std::string target = rule.target_of(source);
-    const auto below = path_in_vendor(target);
-    const bool is_beside = is_within(target, kInstallPrefix) &&
-                           !is_within(path_below(target, kInstallPrefix), "packages/vendors");
+    const bool is_beside = is_beside_vendors(rule, target);
+    const auto below = is_beside ? std::nullopt : path_in_vendor(target);
     if (!below && (!is_beside || options_.is_for_embedding)) return;
     const Item item{rule, without_final_slash(source),
                     std::string(below ? *below : path_below(target, kInstallPrefix)),

@@ -104,8 +104,8 @@ TEST_CASE_METHOD(CMakeProject, "build tree: -n and -t win, and -k asks for the k
 
 TEST_CASE_METHOD(CMakeProject, "build tree: each of two vendors is a package") {
   configure(rules("stock") + "set(name second)\nset(vendor packages/vendors/second)\n" +
-            rules("stock"));
-  refuses("opkg bundle p/build -o x.run", {"acme, second", "-n"});
+            rules("stock") + "install(FILES ${b}/version.info DESTINATION packages/vendors)");
+  refuses("opkg bundle p/build -o x.run", {"here: acme, second\n", "-n"});
   require_same(below(bundled("p/build -n second"), "vendors/second"),
                below(installed(), "vendors/second"));
 }

@@ -58,6 +58,8 @@ TEST_CASE_METHOD(WithScript, "install script: what could change the package is r
       {"ADD a FOLLOW_SYMLINK_CHAIN)", "line 4: opkg does not understand \"FOLLOW_SYMLINK_CHAIN\""},
       {"ADD a REGEX [[:alpha:]x]] REGEX \"(\")", "line 4: opkg does not understand the regular"},
       {"message(FATAL_ERROR no)", "line 4: installing stops here"},
+      {"file(INSTALL ${here}/ DESTINATION ${v}/../..)", "line 4: it installs a folder of vendors"},
+      {"set(ENV{DESTDIR} /x)\nADD a)", "line 5: the script has set DESTDIR"},
       {"return()", "line 4: opkg does not understand return()"},
       {"include(${here}/none.cmake)", "line 4: it includes b/none.cmake, which is missing"},
       {"include(${CMAKE_CURRENT_LIST_FILE})", "nested over 200 deep"},
