@@ -19,6 +19,7 @@
 #include "elfembed/shared_object.h"
 #include "host/toolkit.h"
 #include "output/build_state.h"
+#include "source/build_tree.h"
 #include "source/cann_table.h"
 #include "source/source.h"
 
@@ -124,6 +125,25 @@ void fuzz_text(Bytes input) {
   for (const CannTableRow& row : parse_cann_table(input)) require(is_confined_path(row.path));
 }
 
+// The install script of a small build tree. The tree is in memory, so no script reaches the disk.
+void fuzz_cmake(Bytes input) {
+  Scan tree;
+  for (const char* const path : {"CMakeLists.txt", "src/a.cpp", "build/k/binary/soc/op/a.o",
+                                 "build/k/tbe/op_info_cfg/ai_core/soc/a.json", "build/lib.so"}) {
+    tree.files.push_back(generated_entry(path, path));
+  }
+  tree.files.push_back(
+      generated_entry("build/CMakeCache.txt",
+                      "CMAKE_CACHEFILE_DIR:INTERNAL=/p/build\nCMAKE_HOME_DIRECTORY:INTERNAL=/p\n"));
+  tree.files.push_back(generated_entry("build/cmake_install.cmake", std::string(input)));
+  sort_by_path(tree.files);
+  for (const Package& package : read_build_tree(tree, "tree", {})) {
+    require(is_confined_path(package.vendor) && !contains(package.vendor, "/"));
+    for (const Entry& entry : package.entries) require(is_confined_path(entry.path));
+    for (const Entry& entry : package.installer_files) require(is_confined_path(entry.path));
+  }
+}
+
 using Parser = void (*)(Bytes);
 
 Parser chosen_parser() {
@@ -133,7 +153,7 @@ Parser chosen_parser() {
   const std::map<std::string, Parser> parsers = {
       {"source", fuzz_source}, {"zip", fuzz_source},    {"compression", fuzz_compression},
       {"json", fuzz_json},     {"kernel", fuzz_kernel}, {"manifest", fuzz_manifest},
-      {"state", fuzz_state},   {"text", fuzz_text}};
+      {"state", fuzz_state},   {"text", fuzz_text},     {"cmake", fuzz_cmake}};
   return parsers.at(environment("OPKG_FUZZ_PARSER"));
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one parser, from a corpus that opkg itself makes. A failing input is kept in the build folder.
 # usage: test/fuzz/run.sh SANITIZED_BUILD PARSER [LIBFUZZER_FLAG...]
-# PARSER is source, zip, compression, json, kernel, manifest, state or text.
+# PARSER is source, zip, compression, json, kernel, manifest, state, text or cmake.
 set -euo pipefail
 build=$(realpath "$1") parser=$2
 shift 2
@@ -66,6 +66,7 @@ case $parser in
     "$opkg" pack "$package/custom_opp.run" -o out -c base -q
     cp out/.opkg-pack.state corpus/state
     ;;
+  cmake) cp "$package/../../fuzz/install_script.cmake" corpus/ ;;
   text)
     printf 'Version=7.7.0\r\nrequired_opp_abi_version=">=6.3, <=7.7, 8.5"\n' >corpus/info
     printf '\377\376a\0=\0b\0' >corpus/utf16
