@@ -89,7 +89,8 @@ class Evaluator {
 
   void spend(uint64_t size) {
     stop_if_interrupted();
-    if ((spent_ += size) <= kMostText) return;
+    spent_ += size;
+    if (spent_ <= kMostText) return;
     throw LimitReached(format("the scripts come to more than {}", human_size(kMostText)));
   }
 

@@ -77,10 +77,8 @@ class WithRunpath : public Content {
 // As when CMake copies one after the other, the last entry for a path stays.
 void keep_last_of_each_path(Entries& entries) {
   sort_by_path(entries);
-  const auto kept = std::unique(
-      entries.rbegin(), entries.rend(),
-      [](const Entry& first, const Entry& second) { return first.path == second.path; });
-  entries.erase(entries.begin(), kept.base());
+  const auto replaced = std::ranges::unique(entries.rbegin(), entries.rend(), {}, &Entry::path);
+  entries.erase(entries.begin(), replaced.begin().base());
 }
 
 // A link may dangle in the build tree, and lead to a file once it is installed.
