@@ -88,9 +88,9 @@ class BinaryLayout {
     return places_;
   }
 
-  bool is_in_op_folder(std::string_view folder) const {
-    const std::string_view soc = first_component(folder);
-    return op_folders_.contains(join_path(soc, first_component(path_below(folder, soc))));
+  bool is_in_op_folder(std::string_view path) const {
+    const std::string_view soc = first_component(path);
+    return op_folders_.contains(join_path(soc, first_component(path_below(path, soc))));
   }
 
   // The build copies <op>.py to src/<OpType>.py for its own use.

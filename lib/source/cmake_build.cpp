@@ -89,7 +89,7 @@ std::string CMakeBuild::install_script() const {
 }
 
 std::optional<std::string> CMakeBuild::locate(const std::string& recorded) const {
-  const std::string path = normal_path(recorded);
+  std::string path = normal_path(recorded);
   if (!recorded.starts_with('/') || path.empty() || path.find('\0') != std::string::npos) {
     return std::nullopt;
   }

@@ -84,18 +84,18 @@ std::vector<const LayoutRow*> layout_rows(std::initializer_list<LayoutRow::Part>
   return rows;
 }
 
-RowMatch match_folder(const LayoutRow& row, std::string_view folder) {
+RowMatch match_folder(const LayoutRow& row, std::string_view path) {
   RowMatch match;
   for (std::string_view pattern = row.folder(); !pattern.empty();) {
     const std::string_view wanted = first_component(pattern);
-    const std::string_view name = first_component(folder);
+    const std::string_view name = first_component(path);
     if (wanted == "<soc>" && match.soc.empty()) match.soc = name;
     if (name.empty() || name != (wanted == "<soc>" ? match.soc : wanted)) return {};
     pattern = path_below(pattern, wanted);
-    folder = path_below(folder, name);
+    path = path_below(path, name);
   }
-  match.fits = folder.empty() || row.from.ends_with("**");
-  match.below = folder;
+  match.fits = path.empty() || row.from.ends_with("**");
+  match.below = path;
   return match;
 }
 

@@ -48,6 +48,6 @@ struct RowMatch {
   std::string_view soc;
   std::string_view below;  // what `**` stands for
 };
-RowMatch match_folder(const LayoutRow& row, std::string_view folder);
+RowMatch match_folder(const LayoutRow& row, std::string_view path);
 
 }  // namespace opkg
