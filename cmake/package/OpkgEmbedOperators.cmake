@@ -1,7 +1,7 @@
 # opkg_embed_operators(<target> VENDOR <name> BUILD_TREE <dir>
 #                      [SOCS <soc>...] [PLATFORM <cpu>] [DEPENDS <target or file>...] [OP_TABLES]
 #                      [KERNEL_FOLDER <dir>] [FRAMEWORK_TYPE <type>] [EXCLUDE <glob>...]
-#                      [OUTPUT_DIR <dir>])
+#                      [OUTPUT_DIR <dir>] [KEEP_CXX_ABI])
 #
 # Packs the tree at build time, and adds the registry and the archive to the target.
 # docs/cmake.md describes each option.
@@ -31,7 +31,7 @@ function(_opkg_recompile_with target archive)
 endfunction()
 
 function(opkg_embed_operators target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OP_TABLES"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OP_TABLES;KEEP_CXX_ABI"
     "VENDOR;BUILD_TREE;PLATFORM;KERNEL_FOLDER;FRAMEWORK_TYPE;OUTPUT_DIR" "SOCS;DEPENDS;EXCLUDE")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "opkg_embed_operators: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -93,6 +93,10 @@ function(opkg_embed_operators target)
     file(WRITE "${registry}" "#error opkg has not run yet\n")
   endif()
   target_sources(${target} PRIVATE "${registry}")
+  if(NOT arg_KEEP_CXX_ABI)
+    # CANN's functions take the std::string of before C++11.
+    target_compile_definitions(${target} PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
+  endif()
 
   # The properties suit a project that uses either form of target_link_libraries.
   foreach(library IN LISTS archives CMAKE_DL_LIBS)
