@@ -85,6 +85,7 @@ Command kernels_command();
 Command index_command();
 Command bundle_command();
 Command list_command();
+Command show_command();
 Command extract_command();
 Command diff_command();
 Command verify_command();

@@ -49,8 +49,10 @@ Result attempt(const std::function<Outcome()>& job, const Report& report) {
   } catch (const Error& error) {
     return failure(kFailure, error);
   } catch (const Refused&) {
+    const size_t problems =
+        report.error_count() + (report.is_strict() ? report.warning_count() : 0);
     return failure(kFailure, Error("", format("stopped by {}; nothing was written",
-                                              counted(report.error_count(), "problem"))));
+                                              counted(problems, "problem"))));
   } catch (const std::bad_alloc&) {
     return failure(kFailure, Error("", "out of memory"));
   } catch (const std::exception& error) {
@@ -105,6 +107,7 @@ int run_command(const Command& command, Words words) {
         arguments = parse_arguments(command, words);
         if (arguments.has(kHelpFlag)) return Outcome();
         apply_process_settings(arguments);
+        apply_gate_settings(arguments, command.purpose, report);
         const ProgressLine progress_line(!arguments.has(kQuietFlag));
         return command.run(arguments, report);
       },

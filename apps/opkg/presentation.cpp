@@ -8,6 +8,11 @@ namespace {
 constexpr size_t kWarningsShownPerRule = 10;
 constexpr size_t kOutputsNamed = 4;
 
+Strings affected(const Finding& finding) {
+  if (finding.affects == Affects::both) return {"aclnn", "graphs"};
+  return {finding.affects == Affects::aclnn ? "aclnn" : "graphs"};
+}
+
 void add_skipped(const PackageSummary& summary, bool verbose, Outcome& outcome) {
   Json& skipped = outcome.json.set("skipped", Json::array());
   for (const auto& [reason, files] : summary.skipped) {
@@ -39,7 +44,8 @@ void print_findings(const Report& report, Stream stream, Detail detail) {
     print_diagnostic(stream, is_error ? Level::error : Level::warning,
                      format("{}: {} [{}{}]", finding.file, finding.message, finding.id,
                             finding.allowed ? ", allowed" : ""),
-                     {"effect: " + finding.effect, "fix: " + finding.fix});
+                     {"affects: " + join(affected(finding), " and "), "effect: " + finding.effect,
+                      "fix: " + finding.fix});
   }
   for (const auto& [id, count] : warnings) {
     if (count <= kWarningsShownPerRule) continue;
@@ -57,6 +63,7 @@ Json findings_json(const Report& report) {
                             {"file", finding.file},
                             {"path", Json::text_or_null(finding.path)},
                             {"message", finding.message},
+                            {"affects", Json::array_of(affected(finding))},
                             {"effect", finding.effect},
                             {"fix", finding.fix},
                             {"allowed", finding.allowed}}));
@@ -66,6 +73,11 @@ Json findings_json(const Report& report) {
 
 Json platform_json(std::optional<Platform> platform) {
   return platform ? Json(platform_name(*platform)) : Json();
+}
+
+Json aicpu_json(const AicpuOp& op) {
+  return Json::object(
+      {{"library", Json::text_or_null(op.library)}, {"function", Json::text_or_null(op.function)}});
 }
 
 std::string contents_line(const PackageSummary& summary) {
@@ -100,7 +112,8 @@ void add_changes(const std::vector<ChangedPath>& changes, Outcome& outcome) {
   }
 }
 
-Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
+Outcome written_outcome(const JobSummary& summary, const Arguments& arguments,
+                        const Report& report) {
   const bool verbose = arguments.has(kVerboseFlag);
   Outcome outcome{.lines = {contents_line(summary.contents)},
                   .json = contents_json(summary.contents)};
@@ -120,7 +133,22 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments) {
   } else {
     add_some(outcome.changes, verbose, outcome.lines);
   }
+  const size_t errors = report.gate_error_count();
+  outcome.json.set("verify_errors", arguments.has(kNoCheckFlag) ? Json() : Json(errors));
+  if (errors > 0)
+    outcome.lines.push_back(
+        format("`opkg verify` would fail this package, with {}", counted(errors, "error")));
   return outcome;
+}
+
+void add_paragraph(Strings paragraph, Strings& lines) {
+  if (!paragraph.empty() && !lines.empty()) lines.emplace_back();
+  append(lines, std::move(paragraph));
+}
+
+Strings note_lines(Strings notes) {
+  for (std::string& note : notes) note.insert(0, "note: ");
+  return notes;
 }
 
 Strings aligned(const std::vector<Strings>& rows, std::string_view indent) {

@@ -13,6 +13,7 @@ void print_findings(const Report& report, Stream stream, Detail detail);
 Json findings_json(const Report& report);
 
 Json platform_json(std::optional<Platform> platform);
+Json aicpu_json(const AicpuOp& op);
 
 // "customize: 2 ops, 8 kernels for ascend910b; 21 files, 96.0 KiB"
 std::string contents_line(const PackageSummary& summary);
@@ -22,7 +23,13 @@ Json contents_json(const PackageSummary& summary);
 void add_changes(const std::vector<ChangedPath>& changes, Outcome& outcome);
 
 // For pack, kernels and bundle.
-Outcome written_outcome(const JobSummary& summary, const Arguments& arguments);
+Outcome written_outcome(const JobSummary& summary, const Arguments& arguments,
+                        const Report& report);
+
+// Adds the lines, if there are any, with an empty one before them.
+void add_paragraph(Strings paragraph, Strings& lines);
+
+Strings note_lines(Strings notes);
 
 // Left-aligned columns.
 Strings aligned(const std::vector<Strings>& rows, std::string_view indent);

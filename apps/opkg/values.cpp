@@ -1,10 +1,13 @@
 #include "values.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "cann/names.h"
+#include "check/checks.h"
 #include "source/source.h"
 
 namespace opkg {
@@ -86,6 +89,42 @@ Selection selection_value(const Arguments& arguments) {
 std::vector<Package> opened_operand(const Arguments& arguments) {
   return open_source(arguments.operands.front(),
                      {.kernel_folder = arguments.value(kKernelFolderFlag)});
+}
+
+// An empty list is most likely an unset variable, and would switch the requirement off.
+Strings required_names(const Arguments& arguments, const Flag& flag) {
+  Strings names;
+  for (const std::string& list : arguments.values(flag)) {
+    const auto parts = split(list, ",; ");
+    if (parts.empty()) throw UsageError("", format("--{} is empty", flag.name));
+    names.insert(names.end(), parts.begin(), parts.end());
+  }
+  return names;
+}
+
+void apply_gate_settings(const Arguments& arguments, Report::Purpose purpose, Report& report) {
+  if (arguments.has(kStrictFlag) && arguments.has(kNoCheckFlag))
+    throw UsageError("", "--strict needs the checks that --no-check skips");
+  if (arguments.has(kStrictFlag)) report.be_strict();
+  for (const std::string& text : arguments.values(kAllowFlag)) {
+    const size_t colon = text.find(':');
+    const std::string id = text.substr(0, colon);
+    // A mistyped id would accept nothing, and a gate would fail for no reason that shows.
+    if (!all_rules().contains(id)) {
+      const auto ids = std::views::keys(all_rules());
+      const std::string guess = closest_word(id, Strings(ids.begin(), ids.end()));
+      throw UsageError("", format("--allow: there is no finding \"{}\"", id),
+                       guess.empty() ? "" : format("did you mean {}?", guess));
+    }
+    if (colon + 1 == text.size())
+      throw UsageError("", format("--allow {} has an empty glob", text));
+    // No package can be written without a file's bytes.
+    if (purpose == Report::Purpose::writing && id == kUnreadableFile.id) continue;
+    const std::string glob = colon == std::string::npos ? "" : text.substr(colon + 1);
+    report.allow(id, glob);
+    // opkg 0.1 had one id for both, and gates accept an API that only calls other ops by that one.
+    if (id == "api-without-kernel") report.allow("api-without-op", glob);
+  }
 }
 
 void apply_process_settings(const Arguments& arguments) {

@@ -32,6 +32,8 @@ inline constexpr Flag kInputPathFlag{"input-path", 'i', "SRC",
                                      "The source, as CANN's CMake passes it", true};
 inline constexpr Flag kDryRunFlag{"dry-run", '\0', "", "Check and sum up, but write nothing"};
 inline constexpr Flag kStrictFlag{"strict", '\0', "", "Fail on warnings too"};
+inline constexpr Flag kAllowFlag{"allow", '\0', "ID[:GLOB]",
+                                 "Accept a known finding; may be repeated"};
 inline constexpr Flag kToolkitFlag{"toolkit", '\0', "DIR", "The CANN toolkit (default: found)"};
 
 // Not empty, and without a final slash.
@@ -46,6 +48,12 @@ Selection selection_value(const Arguments& arguments);
 
 // The packages of the one operand, for a command that only reads.
 std::vector<Package> opened_operand(const Arguments& arguments);
+
+// The names of all repeats of a flag, cut at commas.
+Strings required_names(const Arguments& arguments, const Flag& flag);
+
+// --strict and --allow.
+void apply_gate_settings(const Arguments& arguments, Report::Purpose purpose, Report& report);
 
 // --jobs and the limits.
 void apply_process_settings(const Arguments& arguments);

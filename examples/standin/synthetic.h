@@ -146,13 +146,41 @@ inline std::string kernel_json(const std::string& op_type, unsigned variant,
 })";
 }
 
+// Each op takes x and y and gives z, all in float16, as its kernels do.
 inline std::string ops_info_json(const std::vector<std::string>& op_types) {
+  const auto tensor = [](const std::string& key, const std::string& name) {
+    return ",\n  \"" + key + R"(": {"dtype": "float16", "format": "ND", "name": ")" + name +
+           R"(", "paramType": "required"})";
+  };
   std::string json = "{";
   for (const std::string& type : op_types) {
     json += (json.size() > 1 ? ",\n \"" : "\n \"") + type + R"(": {"opFile": {"value": ")" +
-            op_folder(type) + "\"}}";
+            op_folder(type) + "\"}" + tensor("input0", "x") + tensor("input1", "y") +
+            tensor("output0", "z") + "}";
   }
   return json + "\n}\n";
+}
+
+inline std::string api_header(const std::string& op_type) {
+  return "#pragma once\n#include \"aclnn/acl_meta.h\"\n\naclnnStatus aclnn" + op_type +
+         "GetWorkspaceSize(const aclTensor *x, const aclTensor *y, const aclTensor *out,\n"
+         "    uint64_t *workspaceSize, aclOpExecutor **executor);\n\naclnnStatus aclnn" +
+         op_type +
+         "(void *workspace, uint64_t workspaceSize, aclOpExecutor *executor, aclrtStream "
+         "stream);\n";
+}
+
+// C for a host library that names these ops, as their tiling does, and exports these ops' APIs.
+inline std::string host_source(const std::vector<std::string>& tiled,
+                               const std::vector<std::string>& with_api) {
+  std::string source = "const char op_types[] = \"";
+  for (const std::string& type : tiled) source += type + "\\0\" \"";
+  source += "\";\n";
+  for (const std::string& type : with_api) {
+    source += "int aclnn" + type + "GetWorkspaceSize(void) { return 0; }\nint aclnn" + type +
+              "(void) { return 0; }\n";
+  }
+  return source;
 }
 
 inline std::string ops_info_path(const std::string& soc) {

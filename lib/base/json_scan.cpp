@@ -15,23 +15,27 @@ namespace {
 // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these methods.
 class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
  public:
-  explicit Handler(const std::function<void(const JsonEvent&)>& visit) : visit_(visit) {}
+  Handler(const std::function<void(const JsonEvent&)>& visit, Bytes text)
+      : visit_(visit), has_escapes_(contains(text, "\\")) {}
 
   bool Null() { return emit(JsonKind::null, {}); }
   bool Bool(bool value) { return emit(JsonKind::boolean, value ? "true" : "false"); }
   bool RawNumber(const char* text, unsigned size, bool) {
     const std::string_view number(text, size);
     // RapidJSON also takes the likes of Inf and NInf, which nothing else reads.
-    if (number.find_first_of("IN") != std::string_view::npos &&
-        !is_one_of(number, {"NaN", "Infinity", "-Infinity"})) {
-      return stop(format("{} is not a number", number));
+    if (number.find_first_of("IN") != std::string_view::npos) {
+      if (!is_one_of(number, {"NaN", "Infinity", "-Infinity"}))
+        return stop(format("{} is not a number", number));
+      oddity_ = number == "NaN" ? "NaN" : "Infinity";
     }
     return emit(JsonKind::number, number);
   }
   bool String(const char* text, unsigned size, bool) {
+    note_surrogate({text, size});
     return emit(JsonKind::string, {text, size});
   }
   bool Key(const char* text, unsigned size, bool) {
+    note_surrogate({text, size});
     keys_[depth_ - 1].assign(text, size);
     return true;
   }
@@ -43,8 +47,16 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 
   // Why it stopped the parser, or empty.
   const std::string& objection() const { return objection_; }
+  std::string_view oddity() const { return oddity_; }
 
  private:
+  // RapidJSON turns the escape of a pair's second half, if it stands alone, into these bytes.
+  void note_surrogate(std::string_view text) {
+    for (size_t at = has_escapes_ ? text.find('\xED') : std::string_view::npos;
+         at < text.size() - 1; at = text.find('\xED', at + 1)) {
+      if (static_cast<unsigned char>(text[at + 1]) >= 0xA0) oddity_ = "a lone surrogate";
+    }
+  }
   bool stop(std::string cause) {
     objection_ = std::move(cause);
     return false;
@@ -74,10 +86,12 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   }
 
   const std::function<void(const JsonEvent&)>& visit_;
+  bool has_escapes_;
   Strings keys_;  // never shrinks, so that its strings keep their memory
   size_t depth_ = 0;
   uint64_t values_ = 0;
   std::string objection_;
+  std::string_view oddity_;
 };
 
 bool is_ascii(Bytes text) {
@@ -117,12 +131,12 @@ std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
 
 }  // namespace
 
-void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
+std::string_view scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
   constexpr unsigned kFlags =
       rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
   text = without_bom(text);
   rapidjson::MemoryStream stream(text.data(), text.size());
-  Handler handler(visit);
+  Handler handler(visit, text);
   rapidjson::Reader reader;
   // Checking UTF-8 takes a third of the parser's time, and nearly all of these files are ASCII.
   const rapidjson::ParseResult result =
@@ -136,6 +150,7 @@ void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
     fail(text, ran_out ? text.size() : result.Offset(), result.Code(), handler.objection());
   }
   if (stream.Tell() != text.size()) fail(text, stream.Tell(), result.Code(), handler.objection());
+  return handler.oddity();
 }
 
 }  // namespace opkg

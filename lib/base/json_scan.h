@@ -31,7 +31,8 @@ struct JsonEvent {
 };
 
 // Parses without building a tree. Like Python it accepts NaN and Infinity, and it skips a BOM.
-// Throws a FormatError with the line and column.
-void scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit);
+// Throws a FormatError with the line and column. Returns something in the text that only Python
+// would read, such as "NaN", or nothing.
+std::string_view scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit);
 
 }  // namespace opkg

@@ -1,1 +1,1 @@
-opkg_add_layer(cann PUBLIC opkg_package PRIVATE opkg_container opkg_elfembed)
+opkg_add_layer(cann PUBLIC opkg_package opkg_elfembed PRIVATE opkg_container)

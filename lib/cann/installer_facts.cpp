@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "cann/declarations.h"
 #include "cann/layout.h"
 #include "cann/metadata.h"
 #include "cann/names.h"
@@ -41,8 +42,8 @@ Strings op_types_to_install(const Package& package) {
         role == Role::ops_info || entry.path == "op_impl/cpu/config/cust_aicpu_kernel.json";
     if (!declares || !entry.problem.empty()) continue;
     try {
-      for (const OpsInfo::Op& op : read_ops_info(read_entry(entry)).ops)
-        declared.push_back(op.type);
+      const OpsInfo info = read_ops_info(read_entry(entry));
+      for (const Declaration& op : info.ops) declared.push_back(op.type);
     } catch (const FormatError&) {
       continue;  // The checks report it.
     }

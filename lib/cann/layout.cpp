@@ -62,10 +62,12 @@ Location locate(std::string_view path) {
       first_component(path_below(path, kTbeFolder)).ends_with("_impl")) {
     return {Role::kernel_source};
   }
-  if (is_within(path, "op_api/include") && name.starts_with("aclnn_") && suffix_of(name) == ".h") {
+  if (is_within(path, "op_api/include") && suffix_of(name) == ".h") {
     return {Role::api_header};
   }
+  if (path == kAicpuConfig) return {Role::aicpu_config};
   if (suffix_of(name) != ".so") return {};
+  if (path == kDeviceTilingLibrary || is_within(path, kAicpuFolder)) return {Role::device_library};
   if (is_within(path, "framework")) return {Role::plugin};
   const bool is_host =
       is_within(path, "op_api") || is_within(path, "op_proto") || is_within(path, kTilingFolder);

@@ -19,6 +19,9 @@ inline constexpr std::string_view kDeviceTilingLibrary =
     "op_impl/ai_core/tbe/op_master_device/lib/libcust_opmaster.so";
 inline constexpr std::string_view kTilingLink = "liboptiling.so";
 inline constexpr std::string_view kProtoLibrary = "libcust_opsproto_rt2.0.so";
+inline constexpr std::string_view kApiLibrary = "op_api/lib/libcust_opapi.so";
+inline constexpr std::string_view kAicpuConfig = "op_impl/cpu/config/cust_aicpu_kernel.json";
+inline constexpr std::string_view kAicpuFolder = "op_impl/cpu/aicpu_kernel/impl";
 inline constexpr std::string_view kSummaryName = "binary_info_config.json";
 inline constexpr std::string_view kRelocatableSummaryName = "relocatable_kernel_info_config.json";
 inline constexpr std::string_view kVersionFile = "version.info";
@@ -36,6 +39,8 @@ enum class Role : uint8_t {
   api_header,
   host_library,
   plugin,
+  aicpu_config,
+  device_library,  // runs on the device's own aarch64 cores
 };
 
 // What a path is for. It refers into the path that it was made from.

@@ -1,5 +1,8 @@
 #include "cann/metadata.h"
 
+#include <array>
+#include <charconv>
+
 #include "base/json_scan.h"
 
 namespace opkg {
@@ -16,8 +19,68 @@ void take_top_level(const JsonEvent& event, KernelJson& kernel) {
   if (key == "sha256") kernel.sha256 = event.text;
   if (key == "objSha256") kernel.object_sha256 = event.text;
   if (key == "coreType") kernel.core_type = event.text;
-  if (key == "kernelName") kernel.has_kernel_name = true;
-  if (key == "filePath") kernel.has_file_path = true;
+  if (key == "kernelName") kernel.kernel_name = event.text;
+  if (key == "taskRation") kernel.has_variants = event.text == "tilingKey";
+  if (key == "filePath") kernel.file_path = event.text;
+}
+
+class KernelListReader {
+ public:
+  void take(const JsonEvent& event, KernelJson& kernel) {
+    if (event.keys.size() == 2) ++items_;
+    if (event.keys.size() != 3) return;
+    if (event.keys[2] == "kernelName" && event.kind == JsonKind::string)
+      kernel.listed_entries.emplace_back(event.text);
+    for (size_t index = 0; index < kKeys.size(); ++index) {
+      if (event.keys[2] == kKeys[index].first && event.kind == kKeys[index].second)
+        ++counts_[index];
+    }
+  }
+
+  std::string_view missing_key() const {
+    for (size_t index = 0; index < kKeys.size(); ++index) {
+      if (items_ == 0 || counts_[index] < items_) return kKeys[index].first;
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::array<std::pair<std::string_view, JsonKind>, 4> kKeys = {
+      {{"tilingKey", JsonKind::number},
+       {"kernelType", JsonKind::string},
+       {"taskRation", JsonKind::string},
+       {"crossCoreSync", JsonKind::number}}};
+  size_t items_ = 0;
+  std::array<size_t, kKeys.size()> counts_ = {};
+};
+
+void take_support_info(const JsonEvent& event, KernelJson& kernel) {
+  kernel.support.take(event, 1);
+  if (event.keys.size() > 3) return;
+  if (event.is_string_at({"*", "staticKey"})) kernel.static_key = event.text;
+  if (event.keys[1] != "simplifiedKey" || event.kind == JsonKind::null) return;
+  kernel.has_simplified_key = true;
+  if (event.kind == JsonKind::array) kernel.has_key_list = true;
+  if (event.kind == JsonKind::string) kernel.simplified_keys.emplace_back(event.text);
+}
+
+void take_summary_key(const JsonEvent& event, KernelList::Item& item) {
+  const std::string_view key = event.keys[3];
+  const bool is_text = event.kind == JsonKind::string;
+  if (key == "simplifiedKey" && (event.keys.size() > 4 || event.kind != JsonKind::array)) {
+    item.has_bad_key = item.has_bad_key || !is_text || event.text.empty();
+    item.has_foreign_key =
+        item.has_foreign_key || event.text.substr(0, event.text.find('/')) != item.op_type;
+  }
+  if (event.keys.size() > 4) return;
+  if (key == "binPath" && is_text) item.object = event.text;
+  if (key == "jsonPath" && is_text) item.json = event.text;
+  if (event.kind != JsonKind::number) return;
+  if (key == "multiKernelType") item.has_variants = event.text == "1";
+  int number = 0;
+  if (key == "coreType" &&
+      std::from_chars(event.text.begin(), event.text.end(), number).ptr == event.text.end())
+    item.core_type = number;
 }
 
 // `depth` is that of the item's own keys. simplifiedKey is a string, or a list of them.
@@ -43,14 +106,14 @@ void add_item(KernelList& list, KernelList::Item item) {
 
 KernelJson read_kernel_json(Bytes json) {
   KernelJson kernel;
-  scan_json(json, [&](const JsonEvent& event) {
+  KernelListReader list;
+  kernel.oddity = scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.size() == 1) take_top_level(event, kernel);
-    if (event.keys.size() < 2 || event.keys.size() > 3 || event.keys[0] != "supportInfo") return;
-    if (event.is_string_at({"*", "staticKey"})) kernel.static_key = event.text;
-    if (event.keys[1] != "simplifiedKey" || event.kind == JsonKind::null) return;
-    kernel.has_simplified_key = true;
-    if (event.kind == JsonKind::string) kernel.simplified_keys.emplace_back(event.text);
+    if (event.keys.size() < 2) return;
+    if (event.keys[0] == "supportInfo") take_support_info(event, kernel);
+    if (event.keys[0] == "kernelList") list.take(event, kernel);
   });
+  kernel.missing_variant_key = list.missing_key();
   return kernel;
 }
 
@@ -66,39 +129,33 @@ bool stands_for(size_t fingerprint, const Strings& keys) {
 
 KernelList read_op_config(Bytes json) {
   KernelList config;
-  scan_json(json, [&](const JsonEvent& event) {
+  config.oddity = scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.size() < 2 || event.keys[0] != "binList") return;
     if (event.keys.size() == 2) add_item(config, {});
     if (event.is_string_at({"*", "*", "binInfo", "jsonFilePath"})) {
       config.items.back().json = event.text;
     }
     take_key(event, 2, config.items.back());
+    config.items.back().support.take(event, 2);
   });
   return config;
 }
 
 KernelList read_summary(Bytes json) {
   KernelList summary;
-  scan_json(json, [&](const JsonEvent& event) {
+  summary.oddity = scan_json(json, [&](const JsonEvent& event) {
+    if (event.keys.empty()) summary.is_object = event.kind == JsonKind::object;
+    if (event.keys.empty() || !summary.is_object) return;
+    if (event.keys.size() == 1)
+      summary.sections.push_back({event.keys[0], event.kind == JsonKind::object});
+    if (event.is_at({"*", "binaryList"})) summary.sections.back().has_list = true;
+    if (event.is_at({"*", "simplifiedKeyMode"})) summary.sections.back().has_key_mode = true;
     if (event.keys.size() < 3 || event.keys[1] != "binaryList") return;
     if (event.keys.size() == 3) add_item(summary, {.op_type = event.keys[0]});
-    if (event.is_string_at({"*", "*", "*", "binPath"})) summary.items.back().object = event.text;
-    if (event.is_string_at({"*", "*", "*", "jsonPath"})) summary.items.back().json = event.text;
+    if (event.keys.size() > 3) take_summary_key(event, summary.items.back());
     take_key(event, 3, summary.items.back());
   });
   return summary;
-}
-
-OpsInfo read_ops_info(Bytes json) {
-  OpsInfo info;
-  scan_json(json, [&](const JsonEvent& event) {
-    if (event.keys.empty() || event.keys[0].empty()) return;
-    if (event.keys.size() == 1 && event.kind == JsonKind::object) {
-      info.ops.push_back({.type = event.keys[0]});
-    }
-    if (event.is_string_at({"*", "opFile", "value"})) info.ops.back().file = event.text;
-  });
-  return info;
 }
 
 std::optional<int> core_type_number(std::string_view core_type, std::string_view soc) {

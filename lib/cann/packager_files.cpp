@@ -43,8 +43,7 @@ bool has_packagers_shape(std::string_view path) {
   return (is_within(path, "op_impl") && is_one_of(suffix, {".o", ".so"})) ||
          (!location.soc.empty() && suffix == ".json") ||
          (is_within(path, "framework") && name_of(path) == "npu_supported_ops.json") ||
-         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h",
-                          "op_impl/cpu/config/cust_aicpu_kernel.json"});
+         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h"});
 }
 
 bool is_machine_litter(std::string_view path) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "package/package.h"
+#include "cann/operators.h"
 
 namespace opkg {
 
@@ -19,6 +19,6 @@ struct PackageSummary {
   std::map<std::string, Strings> skipped;
 };
 
-PackageSummary summarize(const Package& package, std::optional<Platform> platform);
+PackageSummary summarize(const Operators& operators, std::optional<Platform> platform);
 
 }  // namespace opkg

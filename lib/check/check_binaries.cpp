@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "cann/inventory.h"
+#include "cann/host_needs.h"
 #include "cann/kernel_entry.h"
 #include "cann/layout.h"
 #include "check/checks.h"
@@ -32,9 +32,13 @@ const Rule kHostRunpath{
     "host-runpath", Severity::warning,
     "the loader searches the build's folders, or the current one, before the toolkit",
     "package the installed library; `opkg bundle` clears this for a build tree"};
-const Rule kPluginCpu{"plugin-cpu", Severity::warning,
-                      "models of this framework cannot be converted on that CPU",
-                      "build the plugin for that CPU, or leave it out with --exclude"};
+const Rule kPluginCpu{
+    "plugin-cpu", Severity::warning, "models of this framework cannot be converted on that CPU",
+    "build the plugin for that CPU, or leave it out with --exclude", Affects::graphs};
+
+const Rule kDeviceLibraryCpu{"device-library-cpu", Severity::warning,
+                             "a device cannot load it; only a simulator can",
+                             "build it with the toolkit's compiler for the device"};
 
 // The e_flags seen in real kernels. Any other SoC or value is no evidence either way.
 struct SocFlags {
@@ -75,6 +79,21 @@ std::string machine_name(uint16_t machine) {
   return platform ? std::string(platform_name(*platform)) : format("machine {:#x}", machine);
 }
 
+void check_cpu(const Entry& entry, uint16_t machine, std::optional<Platform> expected,
+               Report& report) {
+  const Role role = locate(entry.path).role;
+  if (role == Role::device_library) {
+    if (machine == EM_AARCH64) return;
+    report.add(kDeviceLibraryCpu, entry.place(),
+               format("it is built for {}, but runs on the device, which is aarch64",
+                      machine_name(machine)));
+  } else if (!expected || machine != static_cast<uint16_t>(*expected)) {
+    report.add(role == Role::plugin ? kPluginCpu : kHostCpu, entry.place(),
+               format("it is built for {}, but the package is for {}", machine_name(machine),
+                      expected ? platform_name(*expected) : "x86_64 or aarch64"));
+  }
+}
+
 }  // namespace
 
 void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes bytes) {
@@ -94,19 +113,26 @@ void check_kernel_elf(const PackageChecker& checker, const Entry& entry, Bytes b
   }
 }
 
-void check_host_library(const PackageChecker& checker, const Entry& entry, Bytes bytes) {
-  if (!has_elf_magic(bytes)) {
+void report_broken_library(const PackageChecker& checker, const Entry& entry, Bytes bytes,
+                           std::string_view cause) {
+  // Such a link's target is reported under its own name.
+  if (entry.link_target.ends_with(".so")) return;
+  if (has_elf_magic(bytes)) {
+    checker.report().add(kHostLibraryBroken, entry.place(), std::string(cause));
+  } else {
     report_not_elf(kHostLibraryBroken, entry, bytes, checker.report());
-    return;
   }
-  try {
-    const std::string_view runpath = SharedObject(bytes).foreign_runpath();
-    // A build tree's libraries rightly have one until they are installed, and CANN too embeds the
-    // plugin as it was built.
-    if (runpath.empty() || checker.package().traits.has_build_runpaths()) return;
+}
+
+void check_runpath(const PackageChecker& checker, const Entry& entry, Bytes bytes) {
+  // A build tree's libraries rightly have one until they are installed, and CANN too embeds the
+  // plugin as it was built.
+  if (checker.package().traits.has_build_runpaths() ||
+      checker.facts_of<LibraryFacts>(entry) == nullptr || entry.link_target.ends_with(".so") ||
+      is_within(entry.path, kAicpuFolder))
+    return;
+  if (const std::string_view runpath = SharedObject(bytes).foreign_runpath(); !runpath.empty()) {
     checker.report().add(kHostRunpath, entry.place(), format("it has the RUNPATH \"{}\"", runpath));
-  } catch (const FormatError& error) {
-    checker.report().add(kHostLibraryBroken, entry.place(), error.what());
   }
 }
 
@@ -119,16 +145,14 @@ void check_host_cpus(const PackageChecker& checker) {
                                 platform_name(*package.platform), platform_name(*expected)));
   }
   if (!expected) expected = declared_platform(package);
-  for (const Role role : {Role::host_library, Role::plugin}) {
+  for (const Role role : {Role::host_library, Role::plugin, Role::device_library}) {
     for (const Entry& entry : package.entries) {
-      const auto* const facts = checker.facts_of<BinaryFacts>(entry);
-      if (facts == nullptr || facts->machine == 0 || locate(entry.path).role != role) continue;
-      if (!expected) expected = platform_of_machine(facts->machine);
-      if (expected && facts->machine == static_cast<uint16_t>(*expected)) continue;
-      checker.report().add(
-          role == Role::plugin ? kPluginCpu : kHostCpu, entry.place(),
-          format("it is built for {}, but the package is for {}", machine_name(facts->machine),
-                 expected ? platform_name(*expected) : "x86_64 or aarch64"));
+      const auto* const facts = checker.facts_of<LibraryFacts>(entry);
+      if (facts == nullptr || locate(entry.path).role != role || entry.link_target.ends_with(".so"))
+        continue;
+      if (!expected && role != Role::device_library)
+        expected = platform_of_machine(facts->library.machine);
+      check_cpu(entry, facts->library.machine, expected, checker.report());
     }
   }
 }

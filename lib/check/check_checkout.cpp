@@ -22,8 +22,9 @@ void check_link_as_text(const PackageChecker& checker, const Entry& entry, Bytes
   const Entries& entries = checker.package().entries;
   const std::string target = link_destination(entry.path, bytes);
   if (target.empty() || target == entry.path ||
-      (find_entry(entries, target) == nullptr && entries_in(entries, target).empty()))
+      (find_entry(entries, target) == nullptr && entries_in(entries, target).empty())) {
     return;
+  }
   checker.report().add(
       kLinkAsText, entry.place(),
       format("it is a link to {} that was saved as text, as git does on Windows", bytes));

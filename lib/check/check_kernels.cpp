@@ -1,17 +1,14 @@
+#include <array>
 #include <map>
 #include <utility>
 
 #include "base/path.h"
+#include "cann/kernel_entry.h"
 #include "cann/layout.h"
 #include "cann/names.h"
 #include "check/checks.h"
 
 namespace opkg {
-
-const Rule kCoreTypeInvalid{
-    "core-type-invalid", Severity::fatal, "the runtime cannot tell which core runs this kernel",
-    "build the kernel again, or set coreType to AiCore, VectorCore, MIX, MIX_AICORE, "
-    "MIX_VECTOR_CORE or MIX_AIV"};
 
 namespace {
 
@@ -21,19 +18,22 @@ const Rule kKernelMissing{"kernel-missing", Severity::fatal,
 const Rule kDuplicateKey{"duplicate-key", Severity::error,
                          "only one of the two kernels is ever chosen",
                          "remove the stale kernel, and run `opkg index` again"};
-const Rule kStaleRegistry{
-    "stale-registry", Severity::error,
-    "graphs run the old kernel while aclnn calls run the new one",
-    "run `opkg pack` again and link again; see docs/migration.md for a lasting cure"};
 const Rule kSha256Mismatch{"sha256-mismatch", Severity::warning,
                            "the kernel changed after its JSON was written, so the two may disagree",
                            "build both again, or refresh the JSON with `opkg meta`"};
-const Rule kKernelIncomplete{"kernel-incomplete", Severity::warning,
-                             "the runtime cannot load it from the per-op table",
-                             "run `opkg index` first, with kernels from CANN 8 or later"};
 const Rule kSidecarMissing{"sidecar-missing", Severity::error,
                            "the runtime cannot launch a kernel without its JSON",
                            "write one with `opkg meta`, or remove the file"};
+
+const Rule kEntryMissing{"entry-missing", Severity::error,
+                         "the launch fails, since the runtime cannot find the function",
+                         "build the kernel again: the object and its JSON are of different builds"};
+const Rule kKernelListInvalid{"kernel-list-invalid", Severity::error, "the kernel cannot be loaded",
+                              "build the kernel again", Affects::aclnn};
+const Rule kKernelPathCut{
+    "kernel-path-cut", Severity::error,
+    "aclnn cuts a kernel's path at the first \".o\", and cannot load the kernel", "rename it",
+    Affects::aclnn};
 
 // The files that a kernel's JSON describes, each with the hash that it records.
 std::vector<std::pair<std::string, std::string_view>> described_files(const Entry& json,
@@ -62,15 +62,37 @@ void check_recorded_hash(const PackageChecker& checker, const Entry& object,
                        format("its sha256 is {}, but its JSON says {}", facts->sha256, recorded));
 }
 
-void check_fit_for_table(const Entry& json, const KernelJson& kernel, Report& report) {
-  if (!kernel.has_support_info || is_relocatable(json.path)) return;
-  if (!core_type_number(kernel.core_type, locate(json.path).soc)) {
-    report.add(kCoreTypeInvalid, json.place(), core_type_problem(kernel.core_type));
+// A kernel that runs on both kinds of core has a function for each.
+bool has_entry(const Strings& functions, const std::string& name) {
+  return std::ranges::any_of(std::array{"", "_mix_aic", "_mix_aiv"}, [&](const char* core) {
+    return std::ranges::binary_search(functions, name + core);
+  });
+}
+
+void check_entries(const PackageChecker& checker, const Entry& object, const KernelJson& kernel) {
+  const auto* const facts = checker.facts_of<BinaryFacts>(object);
+  // An object without symbols is no evidence.
+  if (facts == nullptr || facts->functions.empty()) return;
+  Strings missing;
+  for (const std::string& name : kernel.listed_entries) {
+    if (!has_entry(facts->functions, name)) missing.push_back(name);
   }
-  if (!kernel.has_file_path || !kernel.has_simplified_key) {
-    report.add(kKernelIncomplete, json.place(),
-               kernel.has_file_path ? "it has no simplifiedKey" : "it has no filePath");
+  if (kernel.listed_entries.empty() && !kernel.kernel_name.empty() &&
+      !has_entry(facts->functions, kernel.kernel_name) &&
+      !KernelFile{KernelTarget::ascend, facts->functions}.can_launch(kernel.kernel_name)) {
+    missing.push_back(kernel.kernel_name);
   }
+  if (missing.empty()) return;
+  checker.report().add(kEntryMissing, object.place(),
+                       format("it has no function {}, which its JSON names", some_of(missing, 3)));
+}
+
+void check_variants(const Entry& json, const KernelJson& kernel, Report& report) {
+  if (!kernel.has_variants || kernel.core_type != "MIX" || kernel.missing_variant_key.empty())
+    return;
+  report.add(kKernelListInvalid, json.place(),
+             format("its taskRation is \"tilingKey\", but not each item of its kernelList has a {}",
+                    kernel.missing_variant_key));
 }
 
 // The facts of a JSON that indexing would take for a kernel's, or null.
@@ -88,7 +110,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
   for (const Entry& json : entries) {
     const auto* const kernel = checker.facts_of<KernelJson>(json);
     if (kernel == nullptr || !(is_loose ? kernel->is_sidecar() : kernel->is_kernel())) continue;
-    if (checker.options().per_op_tables) check_fit_for_table(json, *kernel, checker.report());
+    if (!is_loose) check_variants(json, *kernel, checker.report());
     for (const auto& [path, recorded_hash] : described_files(json, *kernel, entries)) {
       const Entry* const object = find_entry(entries, path);
       if (object == nullptr) {
@@ -98,6 +120,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
       }
       is_described[object - entries.data()] = true;
       check_recorded_hash(checker, *object, recorded_hash);
+      if (!is_loose) check_entries(checker, *object, *kernel);
     }
   }
 
@@ -142,17 +165,17 @@ void check_kernel_keys(const PackageChecker& checker) {
   }
 }
 
-void check_table_copies(const PackageChecker& checker) {
+void check_kernel_paths(const PackageChecker& checker) {
   const Package& package = checker.package();
-  for (const Entry& copy : package.table_files) {
-    const Entry* const registered = find_entry(package.entries, copy.path);
-    if (registered == nullptr) {
-      checker.report().add(kStaleRegistry, copy.place(),
-                           "the per-op table has this file, but the stale registry does not");
-    } else if ((registered->offset != copy.offset || registered->size != copy.size) &&
-               registered->expected_digest != digest_of(EntryReader().read(copy))) {
-      checker.report().add(kStaleRegistry, registered->place(),
-                           "the registry is stale: the per-op table has other bytes for this file");
+  if (contains(package.vendor, ".o") && checker.operators().kernel_count() > 0) {
+    checker.report().add(kKernelPathCut, {package.source},
+                         format("the vendor's name {} holds \".o\"", package.vendor));
+  }
+  for (const Entry& object : entries_in(package.entries, kKernelFolder)) {
+    if (checker.facts_of<BinaryFacts>(object) == nullptr) continue;
+    if (const size_t cut = object.path.find(".o"); cut < object.path.size() - 2) {
+      checker.report().add(kKernelPathCut, object.place(),
+                           "its path holds \".o\" before its suffix");
     }
   }
 }

@@ -16,10 +16,14 @@ const Rule kConfigDangling{"config-dangling", Severity::fatal,
                            "build the missing kernel, or run `opkg index` again"};
 const Rule kSummaryMissing{"summary-missing", Severity::error,
                            "aclnn calls find no kernel on this SoC",
-                           "run `opkg index` without --skip-binary-info-config"};
+                           "run `opkg index` without --skip-binary-info-config", Affects::aclnn};
 const Rule kConfigStale{"config-stale", Severity::warning,
                         "the runtime may choose the wrong kernel, or none",
                         "run `opkg index` again"};
+
+const Rule kKernelWithoutKey{"kernel-without-key", Severity::error,
+                             "a generated API does not know this kernel",
+                             "build it again with a toolkit of CANN 7.2 or later", Affects::aclnn};
 
 // Follows each config and summary to its kernels, and remembers which were reached.
 class Listings {
@@ -49,8 +53,14 @@ class Listings {
                    kernel.has_support_info
                        ? ""
                        : "build it again: without supportInfo it cannot be indexed");
-    } else if (has_summary && kernel.has_simplified_key && !in_summary_[index_of(json)]) {
+    } else if (has_summary && !kernel.simplified_keys.empty() && !in_summary_[index_of(json)]) {
       report().add(kKernelUnlisted, json.place(), format("{} does not list this kernel", summary));
+    }
+    if (!relocatable && kernel.has_support_info && kernel.simplified_keys.empty() &&
+        !in_summary_[index_of(json)] && !checker_.options().per_op_tables) {
+      const bool is_needed = has_only_generated_apis(checker_.operators());
+      report().add(is_needed ? kKernelWithoutKey : kKernelWithoutKey.at(Severity::warning),
+                   json.place(), "it has no simplifiedKey");
     }
     if (!has_summary && !relocatable && !checker_.options().per_op_tables &&
         folders_without_summary_.insert(folder).second) {
@@ -74,6 +84,9 @@ class Listings {
       return;
     }
     const bool is_summary = location.role == Role::summary;
+    // aclnn never reads the summary of the relocatable kernels.
+    const bool serves_calls = name_of(list.path) == kSummaryName;
+    if (serves_calls) check_summary_sections(list, *facts, report());
     for (const KernelList::Item& item : facts->items) {
       if (!item.object.empty()) target_of(list, item.object, is_summary);
       // CANN 7.2's summary names only the object.
@@ -82,6 +95,9 @@ class Listings {
           names_json ? target_of(list, item.json, is_summary)
                      : find_entry(entries_,
                                   listed_kernel_path(location, with_suffix(item.object, ".json")));
+      if (serves_calls)
+        check_summary_entry(
+            list, item, json != nullptr ? checker_.facts_of<KernelJson>(*json) : nullptr, report());
       if (json == nullptr) continue;
       (is_summary ? in_summary_ : in_config_)[index_of(*json)] = true;
       check_agrees(list, item, *json);
@@ -106,9 +122,14 @@ class Listings {
   void check_agrees(const Entry& list, const KernelList::Item& item, const Entry& json) const {
     const auto* const kernel = checker_.facts_of<KernelJson>(json);
     if (kernel == nullptr || !kernel->is_kernel()) return;
-    // A prefix, because CANN cuts an op type at its first underscore.
-    if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
-        !kernel->bin_file_name.starts_with(item.op_type + '_')) {
+    // The op type may be a prefix, because CANN cuts it at its first underscore.
+    if (!item.object.empty() && !item.json.empty() &&
+        with_suffix(item.object, ".json") != item.json) {
+      report().add(kConfigStale, list.place(),
+                   format("it pairs {} with {}, and the runtime goes by the object",
+                          name_of(item.object), name_of(item.json)));
+    } else if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
+               !kernel->bin_file_name.starts_with(item.op_type + '_')) {
       report().add(kConfigStale, list.place(),
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
     } else if (item.keys != 0 && kernel->has_simplified_key &&

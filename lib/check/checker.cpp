@@ -1,12 +1,10 @@
 #include "check/checker.h"
 
 #include "base/error.h"
-#include "base/json_scan.h"
 #include "base/path.h"
 #include "cann/contents.h"
 #include "cann/layout.h"
 #include "check/checks.h"
-#include "elfembed/elf_file.h"
 
 namespace opkg {
 
@@ -18,9 +16,16 @@ const Rule kJsonInvalid{"json-invalid", Severity::fatal,
 
 namespace {
 
-Role role_of(const Package& package, const Entry& entry) {
-  if (!package.traits.is_loose) return locate(entry.path).role;
-  return suffix_of(entry.path) == ".json" ? Role::kernel_json : Role::kernel_object;
+const Rule kJsonNonstandard{"json-nonstandard", Severity::error,
+                            "the runtime's parser refuses the whole file, though Python reads it",
+                            "give the attribute a finite value and valid text, and build again"};
+
+template <typename Facts>
+void check_standard(const PackageChecker& checker, const Entry& entry) {
+  const auto* const facts = checker.facts_of<Facts>(entry);
+  if (facts == nullptr || facts->oddity.empty()) return;
+  checker.report().add(kJsonNonstandard, entry.place(),
+                       format("it holds {}, which is not JSON", facts->oddity));
 }
 
 }  // namespace
@@ -29,7 +34,7 @@ PackageChecker::PackageChecker(const Package& package, CheckOptions options, Rep
     : package_(package),
       options_(std::move(options)),
       report_(report),
-      facts_(package.entries.size()) {}
+      facts_(std::make_shared<PackageFacts>(package)) {}
 
 void PackageChecker::read_files(Pass pass, const std::function<void(const Visit&)>& write) {
   pass.on_unreadable = [this](const Entry& entry, const std::string& cause) {
@@ -41,67 +46,63 @@ void PackageChecker::read_files(Pass pass, const std::function<void(const Visit&
   });
 }
 
-FileFacts PackageChecker::examine(const Entry& entry, Bytes bytes) const {
-  const auto binary_facts = [&](bool hashed) {
-    const auto header = elf_header(bytes);
-    return BinaryFacts{.sha256 = hashed ? sha256_hex(bytes) : "",
-                       .machine = header ? header->machine : uint16_t{0}};
-  };
-  switch (role_of(package_, entry)) {
-    case Role::kernel_json:
-      return read_kernel_json(bytes);
-    case Role::op_config:
-      return read_op_config(bytes);
-    case Role::summary:
-      return read_summary(bytes);
-    case Role::ops_info:
-      return read_ops_info(bytes);
-    case Role::kernel_object:
-      if (suffix_of(entry.path) != ".ptx") check_kernel_elf(*this, entry, bytes);
-      return binary_facts(options_.sha256);
-    case Role::host_library:
-    case Role::plugin:
-      // Such a link's target is checked under its own name.
-      if (entry.link_target.ends_with(".so")) return {};
-      check_host_library(*this, entry, bytes);
-      return binary_facts(false);
-    default:
-      if (is_litter(entry.path)) return {};
-      if (entry.path == kDeviceTilingLibrary) check_host_library(*this, entry, bytes);
-      if (suffix_of(entry.path) == ".json") scan_json(bytes, [](const JsonEvent&) {});
-      // Also those that lie deeper than usual, which a config may still point at.
-      if (must_be_writable(entry.path)) check_kernel_elf(*this, entry, bytes);
-      return {};
-  }
-}
-
 void PackageChecker::check(const Visit& file) {
-  check_link_as_text(*this, file.entry, file.bytes);
+  const Entry& entry = file.entry;
+  check_link_as_text(*this, entry, file.bytes);
+  const Role role = facts_->role_of(entry);
+  const bool is_library =
+      role == Role::host_library || role == Role::plugin || role == Role::device_library;
+  // Also objects that lie deeper than usual, which a config may still point at.
+  const bool is_kernel =
+      role == Role::kernel_object || (must_be_writable(entry.path) && !is_litter(entry.path));
+  if (is_kernel && suffix_of(entry.path) != ".ptx") check_kernel_elf(*this, entry, file.bytes);
   try {
-    facts_[file.index] = examine(file.entry, file.bytes);
+    facts_->learn(entry, file.bytes, options_.sha256);
   } catch (const FormatError& error) {
-    report_.add(kJsonInvalid, file.entry.place(), error.what());
+    if (is_library) {
+      report_broken_library(*this, entry, file.bytes, error.what());
+    } else {
+      report_.add(kJsonInvalid, entry.place(), error.what());
+    }
+    return;
   }
+  if (is_library) check_runpath(*this, entry, file.bytes);
+  check_standard<KernelJson>(*this, entry);
+  check_standard<KernelList>(*this, entry);
+  check_standard<OpsInfo>(*this, entry);
 }
 
-void PackageChecker::finish() const {
+void PackageChecker::finish() {
+  operators_ = std::make_unique<Operators>(facts_);
   if (!options_.is_enabled) return;
   for (const Finding& finding : package_.findings) report_.add(finding);
-  check_install_scripts(*this);
   check_kernel_pairs(*this);
-  if (!package_.traits.is_loose) {
-    check_kernel_lists(*this);
-    check_kernel_keys(*this);
-    check_table_copies(*this);
-    check_host_cpus(*this);
+  check_required(*this);
+  if (package_.traits.is_loose) return;
+  check_kernel_lists(*this);
+  check_kernel_keys(*this);
+  check_kernel_paths(*this);
+  check_kernels_exist(*this);
+  if (options_.per_op_tables) {
+    check_fit_for_tables(*this);
+    return;
   }
+  check_install_scripts(*this);
+  check_linked_tables(package_, report_);
   check_coverage(*this);
+  check_signatures(*this);
+  check_host_cpus(*this);
+  if (package_.vendor == kBuiltInVendor) return;  // Its libraries have other names and places.
+  check_apis(*this);
+  check_host_code(*this);
+  check_aicpu(*this);
 }
 
-void check_package(const Package& package, CheckOptions options, Report& report) {
+Operators check_package(const Package& package, CheckOptions options, Report& report) {
   PackageChecker checker(package, std::move(options), report);
   checker.read_files({.step = "checking"});
   checker.finish();
+  return std::move(checker).take_operators();
 }
 
 }  // namespace opkg

@@ -98,6 +98,18 @@ uint64_t SharedObject::dynamic_value(uint64_t tag) const {
   return found == dynamic_.end() ? 0 : found->value;
 }
 
+std::vector<uint64_t> SharedObject::dynamic_values(uint64_t tag) const {
+  std::vector<uint64_t> values;
+  for (const DynamicEntry& entry : dynamic_) {
+    if (entry.tag == tag) values.push_back(entry.value);
+  }
+  return values;
+}
+
+std::string_view SharedObject::dynamic_string(uint64_t offset) const {
+  return string_at(dynamic_value(elf::DT_STRTAB) + offset);
+}
+
 Bytes SharedObject::table(uint64_t address_tag, uint64_t size_tag) const {
   return bytes_at(dynamic_value(address_tag), dynamic_value(size_tag));
 }
@@ -130,7 +142,7 @@ std::vector<SharedObject::Pointer> SharedObject::pointers() const {
 std::string_view SharedObject::foreign_runpath() const {
   for (const DynamicEntry& entry : dynamic_) {
     if (!is_runpath_tag(entry.tag)) continue;
-    const std::string_view runpath = string_at(dynamic_value(elf::DT_STRTAB) + entry.value);
+    const std::string_view runpath = dynamic_string(entry.value);
     const auto beside_library = std::ranges::count_if(split(runpath, ":"), is_beside_library);
     // An empty place counts too: it means the current folder.
     if (beside_library != std::ranges::count(runpath, ':') + 1) return runpath;
@@ -145,8 +157,7 @@ void SharedObject::clear_runpath(std::span<char> file) {
     if (runpath.empty()) return;
     const auto writable = [&](Bytes part) { return file.data() + (part.data() - file.data()); };
 
-    const uint64_t old_text =
-        runpath.data() - library.string_at(library.dynamic_value(elf::DT_STRTAB)).data();
+    const uint64_t old_text = runpath.data() - library.dynamic_string(0).data();
     const std::optional<size_t> start = keep_own_places({writable(runpath), runpath.size()});
     const size_t count = library.dynamic_.size();
     for (DynamicEntry& entry : library.dynamic_) {

@@ -31,6 +31,13 @@ class SharedObject {
   // linkers leave them zero in the file, so the relocations are the only source.
   std::vector<Pointer> pointers() const;
 
+  // The value of each dynamic entry with this tag.
+  std::vector<uint64_t> dynamic_values(uint64_t tag) const;
+  // The first of those, or 0.
+  uint64_t dynamic_value(uint64_t tag) const;
+  // A name in the dynamic string table.
+  std::string_view dynamic_string(uint64_t offset) const;
+
   // RUNPATH or RPATH, if it names anything but places relative to the library itself.
   std::string_view foreign_runpath() const;
 
@@ -48,7 +55,6 @@ class SharedObject {
     uint64_t value;
   };
 
-  uint64_t dynamic_value(uint64_t tag) const;
   Bytes table(uint64_t address_tag, uint64_t size_tag) const;
   std::optional<Bytes> rest_of_segment(uint64_t address) const;
 

@@ -3,9 +3,10 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "cann/inventory.h"
+#include "cann/host_needs.h"
 #include "cann/layout.h"
 #include "check/checker.h"
+#include "host/toolkit_fit.h"
 #include "package/scan.h"
 #include "source/source.h"
 #include "source/vendor_tree.h"
@@ -13,9 +14,6 @@
 namespace opkg {
 namespace {
 
-const Rule kCompilerUnsupported{
-    "compiler-unsupported", Severity::error, "the runtime skips this vendor",
-    "build the package with this toolkit, or use a toolkit that accepts it"};
 const Rule kToolkitMissing{"toolkit-missing", Severity::error, "no op can run",
                            "source the set_env.sh of an installed toolkit"};
 const Rule kOpNotFound{"op-not-found", Severity::error, "models that use the op fail",
@@ -32,10 +30,10 @@ const Rule kLibraryPathMissing{"library-path-missing", Severity::warning,
                                "add it to LD_LIBRARY_PATH"};
 
 constexpr std::string_view kBuiltIn = "built-in";
-constexpr std::string_view kApiPrefix = "aclnn";
 
 bool covers(const InstalledVendor::Op& op, const std::string& soc) {
-  return soc.empty() || has(op.socs, soc) || has(op.source_socs, soc);
+  return soc.empty() || (op.socs.empty() && op.source_socs.empty()) || has(op.socs, soc) ||
+         has(op.source_socs, soc);
 }
 
 class Doctor {
@@ -73,18 +71,16 @@ class Doctor {
         InstalledVendor{.name = package.vendor,
                         .place = std::move(place),
                         .compiler_version = compiler_version(package)});
-    const Inventory inventory = Inventory::with_declared_ops(package);
-    for (const auto& [type, op] : inventory.ops()) {
+    const Operators operators = Operators::with_host_code(package);
+    for (const auto& [type, op] : operators.ops()) {
       InstalledVendor::Op& known = vendor.ops[type];
       for (const auto& [soc, cell] : op.socs) {
         (cell.kernels > 0 ? known.socs : known.source_socs).push_back(soc);
       }
     }
-    const auto* asked = options_.op.empty() ? nullptr : inventory.find(options_.op);
-    if (asked == nullptr && options_.op.starts_with(kApiPrefix)) {
-      asked = inventory.find(options_.op.substr(kApiPrefix.size()));
-    }
-    if (asked != nullptr) vendor.asked_op = asked->first;
+    const Operator* const asked =
+        options_.op.empty() ? nullptr : operators.find_by_op_or_api(options_.op);
+    if (asked != nullptr) vendor.asked_op = asked->type;
     return vendor;
   }
 

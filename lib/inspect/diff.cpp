@@ -1,8 +1,9 @@
 #include "inspect/diff.h"
 
+#include "base/error.h"
 #include "base/path.h"
-#include "cann/inventory.h"
 #include "cann/layout.h"
+#include "inspect/list.h"
 #include "package/pass.h"
 #include "source/filters.h"
 #include "source/source.h"
@@ -20,6 +21,8 @@ void make_comparable(Package& before, Package& after, Strings& notes) {
   const bool built = either(&Traits::is_unfinished);
   for (Package* const package : {&before, &after}) {
     if (embedded) keep_embeddable(*package);
+    // Only one side has a library of its own to look at.
+    package->traits.is_loadable = false;
     if (built) drop_litter(*package);
     if (built || embedded) clear_runpaths(*package);
     std::erase_if(package->entries, [&](const Entry& entry) {
@@ -49,10 +52,8 @@ std::vector<Digest> digests_of(const Package& package, const Package& other) {
   return digests;
 }
 
-void compare_ops(const Package& before, const Package& after, const Strings& differing_paths,
+void compare_ops(const Operators& old_ops, const Operators& new_ops, const Strings& differing_paths,
                  Changes& ops) {
-  const Inventory old_ops = Inventory::with_declared_ops(before);
-  const Inventory new_ops = Inventory::with_declared_ops(after);
   std::set<std::string_view> touched;
   for (const std::string& path : differing_paths) {
     const Location location = locate(path);
@@ -61,7 +62,7 @@ void compare_ops(const Package& before, const Package& after, const Strings& dif
       touched.insert(stem_of(path));
     }
   }
-  const auto is_touched = [&](const Op& op) {
+  const auto is_touched = [&](const Operator& op) {
     return std::ranges::any_of(op.other_names,
                                [&](const std::string& name) { return touched.contains(name); });
   };
@@ -78,7 +79,9 @@ void compare_ops(const Package& before, const Package& after, const Strings& dif
   }
 }
 
-void compare(const Package& before, const Package& after, Difference& difference) {
+void compare(const Operators& old_ops, const Operators& new_ops, Difference& difference) {
+  const Package& before = old_ops.package();
+  const Package& after = new_ops.package();
   const std::vector<Digest> old_digests = digests_of(before, after);
   const std::vector<Digest> new_digests = digests_of(after, before);
   Strings differing;
@@ -104,12 +107,53 @@ void compare(const Package& before, const Package& after, Difference& difference
       note(difference.files.added, after, entry);
     }
   }
-  compare_ops(before, after, differing, difference.ops);
+  compare_ops(old_ops, new_ops, differing, difference.ops);
+}
+
+void compare_vendors(const std::vector<Operators>& before, const std::vector<Operators>& after,
+                     Difference& difference) {
+  const Package no_package;
+  const Operators nothing = Operators::outline(no_package);
+  std::map<std::string_view, const Operators*> unmatched;
+  for (const Operators& operators : after)
+    unmatched.emplace(operators.package().vendor, &operators);
+  for (const Operators& operators : before) {
+    const auto twin = unmatched.extract(operators.package().vendor);
+    if (twin.empty()) difference.vendors.removed.push_back(operators.package().vendor);
+    compare(operators, twin.empty() ? nothing : *twin.mapped(), difference);
+  }
+  for (const auto& [vendor, operators] : unmatched) {
+    difference.vendors.added.emplace_back(vendor);
+    compare(nothing, *operators, difference);
+  }
+  // An op's declaration shares one file with all the others.
+  std::set<std::string_view> whole_ops(difference.ops.added.begin(), difference.ops.added.end());
+  whole_ops.insert(difference.ops.removed.begin(), difference.ops.removed.end());
+  for (const InterfaceChange& change : difference.interface) {
+    if (!change.op.empty() && !whole_ops.contains(change.op))
+      difference.ops.changed.push_back(change.op);
+  }
+  sort_unique(difference.ops.changed);
+}
+
+std::vector<Operators> models_of(const std::vector<Package>& packages, Compared compared,
+                                 Strings& notes) {
+  std::vector<Operators> models;
+  for (const Package& package : packages) {
+    const Operators& operators = models.emplace_back(Operators::whole(package));
+    const std::vector<PackageFacts::Problem>& problems = operators.facts().problems();
+    if (compared == Compared::interface_only && !problems.empty()) {
+      throw Error(problems.front().file->origin, problems.front().cause,
+                  "repair it: without it, opkg cannot tell what breaks");
+    }
+    append(notes, gaps_in(operators));
+  }
+  return models;
 }
 
 }  // namespace
 
-Difference diff(const std::string& old_source, const std::string& new_source) {
+Difference diff(const std::string& old_source, const std::string& new_source, Compared compared) {
   std::vector<Package> before = open_source(old_source);
   std::vector<Package> after = open_source(new_source);
   Difference difference;
@@ -119,21 +163,17 @@ Difference diff(const std::string& old_source, const std::string& new_source) {
     rename_vendor(before[0], after[0].vendor);
     rename_vendor(after[0], before[0].vendor);
   }
-  for (Package& old_package : before) {
-    const auto twin = std::ranges::find(after, old_package.vendor, &Package::vendor);
-    if (twin == after.end()) {
-      difference.vendors.removed.push_back(old_package.vendor);
-      compare(old_package, {}, difference);
-      continue;
-    }
-    make_comparable(old_package, *twin, difference.notes);
-    compare(old_package, *twin, difference);
-    after.erase(twin);
+  std::map<std::string_view, Package*> by_vendor;
+  for (Package& package : after) by_vendor.emplace(package.vendor, &package);
+  for (Package& package : before) {
+    if (const auto twin = by_vendor.find(package.vendor); twin != by_vendor.end())
+      make_comparable(package, *twin->second, difference.notes);
   }
-  for (const Package& new_package : after) {
-    difference.vendors.added.push_back(new_package.vendor);
-    compare({}, new_package, difference);
-  }
+
+  const std::vector<Operators> old_models = models_of(before, compared, difference.notes);
+  const std::vector<Operators> new_models = models_of(after, compared, difference.notes);
+  difference.interface = compare_interfaces(old_models, new_models);
+  if (compared == Compared::all) compare_vendors(old_models, new_models, difference);
   return difference;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/text.h"
+#include "inspect/interface_diff.h"
 
 namespace opkg {
 
@@ -13,6 +13,7 @@ struct Changes {
 };
 
 struct Difference {
+  std::vector<InterfaceChange> interface;
   Changes vendors;
   Changes ops;
   Changes files;  // their paths start with the vendor
@@ -23,6 +24,8 @@ struct Difference {
   bool is_same() const { return vendors.empty() && files.empty(); }
 };
 
-Difference diff(const std::string& old_source, const std::string& new_source);
+enum class Compared : uint8_t { all, interface_only };
+
+Difference diff(const std::string& old_source, const std::string& new_source, Compared compared);
 
 }  // namespace opkg

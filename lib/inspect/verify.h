@@ -8,6 +8,9 @@ struct VerifyOptions {
   Strings required_socs;
   Strings required_ops;
   std::optional<Platform> platform;
+  // Each is empty for no such check.
+  std::string glibc;
+  std::string toolkit;
 };
 
 // Runs every check on each vendor, and gives a summary of each.

@@ -5,7 +5,7 @@
 namespace opkg {
 namespace {
 
-constexpr std::string_view kMagic = "opkg state 1\n";
+constexpr std::string_view kMagic = "opkg state 2\n";
 
 void put(BinaryWriter& out, const FileStamp& stamp) {
   out.u64(stamp.id.device);
@@ -24,7 +24,7 @@ FileStamp take_stamp(BinaryReader& in) {
 
 Finding take_finding(BinaryReader& in) {
   return {in.text(), static_cast<Severity>(in.u32()), in.text(), in.text(), in.text(), in.text(),
-          in.text()};
+          in.text(), static_cast<Affects>(in.u32())};
 }
 
 }  // namespace
@@ -57,6 +57,7 @@ std::string encode_state(const BuildState& state) {
          {&finding.file, &finding.path, &finding.message, &finding.effect, &finding.fix}) {
       out.text(*text);
     }
+    out.u32(static_cast<uint32_t>(finding.affects));
   }
   return std::move(out).sealed();
 }

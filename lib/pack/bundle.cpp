@@ -3,8 +3,8 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "cann/host_needs.h"
 #include "cann/installer_facts.h"
-#include "cann/inventory.h"
 #include "check/checker.h"
 #include "container/installer.h"
 #include "container/tar_writer.h"
@@ -58,14 +58,14 @@ Entries files_beside_packages(const Package& package, const InstallerScripts& sc
 }
 
 // This thread reads, checks and archives in order, while the others compress.
-void write_payload(const Package& package, const Entries& beside, bool check, Report& report,
-                   Compressor compressor) {
+Operators write_payload(const Package& package, const Entries& beside, bool check, Report& report,
+                        Compressor compressor) {
   TarWriter tar([&](Bytes bytes) { compressor.write(bytes); });
   EntryReader reader;
   for (const Entry& file : beside) tar.add(file.path, file, reader.read(file));
 
   const std::string top = join_path("packages/vendors", package.vendor);
-  PackageChecker checker(package, {.is_enabled = check}, report);
+  PackageChecker checker(package, {.is_enabled = check, .sha256 = report.is_strict()}, report);
   checker.read_files({.step = "compressing", .is_in_order = true}, [&](const Visit& file) {
     tar.add(join_path(top, file.entry.path), file.entry, file.bytes);
   });
@@ -73,6 +73,7 @@ void write_payload(const Package& package, const Entries& beside, bool check, Re
   report.stop_on_errors();
   tar.finish();
   compressor.finish();
+  return std::move(checker).take_operators();
 }
 
 }  // namespace
@@ -95,17 +96,18 @@ JobSummary bundle(BundleOptions options, Report& report) {
       self_extracting ? scripts.header(own_script, program, 0, "").size() : 0;
   uint64_t payload_size = 0;
   Sha256 hash;
-  write_payload(package, files_beside_packages(package, scripts, own_script), options.check, report,
-                {output.compression, [&](Bytes bytes) {
-                   file.write_at(header_size + payload_size, bytes);
-                   payload_size += bytes.size();
-                   if (self_extracting) hash.update(bytes);
-                 }});
+  const Operators operators =
+      write_payload(package, files_beside_packages(package, scripts, own_script), options.check,
+                    report, {output.compression, [&](Bytes bytes) {
+                               file.write_at(header_size + payload_size, bytes);
+                               payload_size += bytes.size();
+                               if (self_extracting) hash.update(bytes);
+                             }});
   if (self_extracting) {
     file.write_at(0, scripts.header(own_script, program, payload_size, hash.finish_hex()));
   }
 
-  return {.contents = summarize(package, platform),
+  return {.contents = summarize(operators, platform),
           .outputs = {options.output},
           .changed = transaction.commit()};
 }

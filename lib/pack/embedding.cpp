@@ -26,14 +26,15 @@ Manifest plan_archive(const Package& package, const Embedding& job) {
 Strings settings_of(const Package& package, const Embedding& job) {
   Strings settings = job.settings;
   append(settings, {package.vendor, std::string(platform_name(job.platform)), job.archive,
-                    job.checks.is_enabled ? "checked" : ""});
+                    job.checks.is_enabled ? "checked" : "", job.checks.sha256 ? "hashed" : ""});
   return settings;
 }
 
 // The one pass: each file's bytes are checked, hashed, archived and staged while they are in
 // memory.
-Strings write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
-                      StagedTree& staged, Transaction& transaction, Report& findings) {
+void write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
+                   StagedTree& staged, Transaction& transaction, Report& findings,
+                   JobSummary& summary) {
   ArchiveWriter archive(transaction.open(job.archive), plan_archive(package, job), job.platform);
   const Entry* const first = entries_in(package.entries, job.folder).data();
   staged.begin(transaction);
@@ -46,13 +47,16 @@ Strings write_outputs(const Package& package, const Embedding& job, Rebuild& reb
     staged.write(file, rebuild);
   });
 
-  Strings outputs = {job.archive};
-  run_both([&] { checker.finish(); },
-           [&] {
-             archive.finish();
-             append(outputs, job.write_tables(archive, checker));
-           });
-  return outputs;
+  summary.outputs = {job.archive};
+  run_both(
+      [&] {
+        checker.finish();
+        summary.contents = summarize(checker.operators(), job.platform);
+      },
+      [&] {
+        archive.finish();
+        append(summary.outputs, job.write_tables(archive, checker));
+      });
 }
 
 }  // namespace
@@ -64,16 +68,19 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   StagedTree staged(job.staged_folder, package);
   run_both([&] { staged.list(); },
            [&] {
-             summary.contents = summarize(package, job.platform);
              rebuild.compare(settings_of(package, job));
+             if (!rebuild.is_needed())
+               summary.contents = summarize(Operators::outline(package), job.platform);
            });
   staged.compare(rebuild);
 
   // Only these are saved for the next run. That run makes the others anew, under its own flags.
   Report findings(Report::Purpose::writing);
-  summary.outputs = rebuild.is_needed()
-                        ? write_outputs(package, job, rebuild, staged, transaction, findings)
-                        : rebuild.replay(findings);
+  if (rebuild.is_needed()) {
+    write_outputs(package, job, rebuild, staged, transaction, findings, summary);
+  } else {
+    summary.outputs = rebuild.replay(findings);
+  }
   for (Finding& finding : findings.findings()) report.add(std::move(finding));
   report.stop_on_errors();
 

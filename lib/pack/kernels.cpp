@@ -165,7 +165,7 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
                       .archive = archive,
                       .state = join_path(options.output_folder, ".opkg-kernels.state"),
                       .depfile = depfile,
-                      .checks = {.per_op_tables = true},
+                      .checks = {.sha256 = report.is_strict(), .per_op_tables = true},
                       .write_tables =
                           [&](const ArchiveWriter& written, const PackageChecker& checker) {
                             return write_headers(written.manifest(), checker, options.output_folder,

@@ -9,7 +9,7 @@ namespace {
 
 const Rule kOpTableInvalid{"op-table-invalid", Severity::fatal,
                            "the op's table cannot be generated",
-                           "remove the stale config, and run `opkg index` again"};
+                           "remove the stale config, and run `opkg index` again", Affects::aclnn};
 
 using RowsByType = std::map<std::string, std::vector<const Entry*>>;
 

@@ -87,9 +87,9 @@ JobSummary rehearse(const Package& package, const Embedding& job, const Strings&
                     Report& report) {
   StagedTree(job.staged_folder, package).list();
   for (const std::string& folder : folders) FolderLock::require_possible(folder);
-  check_package(package, job.checks, report);
+  const Operators operators = check_package(package, job.checks, report);
   report.stop_on_errors();
-  return {.contents = summarize(package, job.platform)};
+  return {.contents = summarize(operators, job.platform)};
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ JobSummary pack(PackOptions options, Report& report) {
       .state = join_path(options.output_folder, ".opkg-pack.state"),
       .staged_folder = staged_folder(options, package),
       .depfile = paths.depfile,
-      .checks = {.is_enabled = options.check, .platform = platform},
+      .checks = {.is_enabled = options.check, .sha256 = report.is_strict(), .platform = platform},
       .settings = {paths.registry, real_path(paths.registry), options.selection.read.kernel_folder,
                    join(options.selection.sources, "\n")}};
   const Strings folders = folders_to_lock(options, paths, job.staged_folder);

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/contents.h"
-#include "cann/inventory.h"
+#include "cann/operators.h"
 #include "cann/packager_files.h"
 #include "output/tree_writer.h"
 
@@ -32,19 +32,19 @@ class EarlierCopy {
 
  private:
   bool is_named_after_op(std::string_view path) {
-    if (!inventory_) {
+    if (!operators_) {
       package_.entries = files_;
-      inventory_ = Inventory::with_declared_ops(package_);
+      operators_.emplace(Operators::outline(package_));
     }
     const std::string_view stem = op_named_by(path);
-    return stem == "__init__" || inventory_->find(stem) != nullptr;
+    return stem == "__init__" || operators_->find(stem) != nullptr;
   }
 
   const std::string& folder_;
   const Entries& files_;
   CopyKind kind_;
   Package package_;
-  std::optional<Inventory> inventory_;
+  std::optional<Operators> operators_;
 };
 
 // The first of the package's own sources that lies in the folder, or empty.

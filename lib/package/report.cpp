@@ -17,8 +17,8 @@ std::map<std::string_view, const Rule*>& declared_rules() {
 }  // namespace
 
 Rule::Rule(std::string_view its_id, Severity its_severity, std::string_view its_effect,
-           std::string_view its_fix)
-    : id(its_id), severity(its_severity), effect(its_effect), fix(its_fix) {
+           std::string_view its_fix, Affects it_affects)
+    : id(its_id), severity(its_severity), effect(its_effect), fix(its_fix), affects(it_affects) {
   if (!declared_rules().emplace(id, this).second) throw std::logic_error("two rules share an id");
 }
 
@@ -37,7 +37,8 @@ Finding Report::finding(const Rule& rule, Place place, std::string message, std:
           .path = std::string(place.path),
           .message = std::move(message),
           .effect = std::string(rule.effect),
-          .fix = std::string(fix.empty() ? rule.fix : fix)};
+          .fix = std::string(fix.empty() ? rule.fix : fix),
+          .affects = rule.affects};
 }
 
 void Report::add(const Rule& rule, Place place, std::string message, std::string_view fix) {
@@ -45,36 +46,41 @@ void Report::add(const Rule& rule, Place place, std::string message, std::string
 }
 
 void Report::add(Finding finding) {
+  const auto [first, last] = allowances_.equal_range(finding.id);
+  finding.allowed = std::any_of(first, last, [&](const auto& allowance) {
+    const std::string& glob = allowance.second;
+    return glob.empty() || matches_glob(glob, finding.path) || matches_glob(glob, finding.file);
+  });
   const std::scoped_lock lock(mutex_);
   findings_.push_back(std::move(finding));
 }
 
-void Report::allow(std::string_view id, const std::string& glob) {
-  const std::scoped_lock lock(mutex_);
-  for (Finding& finding : findings_) {
-    if (finding.id != id) continue;
-    if (glob.empty() || matches_glob(glob, finding.path) || matches_glob(glob, finding.file)) {
-      finding.allowed = true;
-    }
-  }
-}
+void Report::allow(std::string_view id, const std::string& glob) { allowances_.emplace(id, glob); }
 
 bool Report::is_error(const Finding& finding) const {
-  return finding.severity >= (purpose_ == Purpose::gate ? Severity::error : Severity::fatal);
+  const bool is_gate = purpose_ == Purpose::gate || is_strict_;
+  return finding.severity >= (is_gate ? Severity::error : Severity::fatal);
+}
+
+size_t Report::count_open(const std::function<bool(const Finding&)>& counts) const {
+  return std::ranges::count_if(
+      findings(), [&](const Finding& finding) { return !finding.allowed && counts(finding); });
 }
 
 size_t Report::error_count() const {
-  return std::ranges::count_if(
-      findings(), [&](const Finding& finding) { return !finding.allowed && is_error(finding); });
+  return count_open([&](const Finding& finding) { return is_error(finding); });
 }
 
 size_t Report::warning_count() const {
-  return std::ranges::count_if(
-      findings(), [&](const Finding& finding) { return !finding.allowed && !is_error(finding); });
+  return count_open([&](const Finding& finding) { return !is_error(finding); });
+}
+
+size_t Report::gate_error_count() const {
+  return count_open([](const Finding& finding) { return finding.severity >= Severity::error; });
 }
 
 void Report::stop_on_errors() const {
-  if (error_count() > 0) throw Refused();
+  if (error_count() > 0 || (is_strict_ && warning_count() > 0)) throw Refused();
 }
 
 std::vector<Finding> Report::findings() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
@@ -14,11 +15,15 @@ enum class Severity : uint8_t {
   fatal,  // fails a gate, and no package is written
 };
 
+// The runtime has two users of a package: aclnn serves single calls, as PyTorch makes them, and the
+// graph engine serves compiled graphs.
+enum class Affects : uint8_t { aclnn = 1, graphs = 2, both = 3 };
+
 // A kind of problem. Each is a constant beside the check that finds it, and enters all_rules() by
 // being constructed. The id is stable: users name it in --allow and match it in JSON.
 struct Rule {
   Rule(std::string_view its_id, Severity its_severity, std::string_view its_effect,
-       std::string_view its_fix);
+       std::string_view its_fix, Affects it_affects = Affects::both);
 
   // The same rule, for a place where it weighs more or less.
   Rule at(Severity other) const;
@@ -27,6 +32,7 @@ struct Rule {
   Severity severity;
   std::string_view effect;  // what goes wrong at run time
   std::string_view fix;
+  Affects affects;
 };
 
 // Sorted by id.
@@ -40,6 +46,7 @@ struct Finding {
   std::string message;
   std::string effect;
   std::string fix;
+  Affects affects = Affects::both;
   bool allowed = false;
 };
 
@@ -63,19 +70,28 @@ class Report {
   void add(const Rule& rule, Place place, std::string message, std::string_view fix = {});
   void add(Finding finding);
 
-  // Accepts the findings of this rule whose path matches; an empty glob matches all.
+  // Accepts this rule's findings whose path matches, from now on. An empty glob matches all.
   void allow(std::string_view id, const std::string& glob);
+  // Makes each finding that is not accepted fail a gate, and stop a job that writes.
+  void be_strict() { is_strict_ = true; }
+  bool is_strict() const { return is_strict_; }
 
   bool is_error(const Finding& finding) const;
   size_t error_count() const;
   size_t warning_count() const;
+  // How many would fail a gate that is not strict.
+  size_t gate_error_count() const;
   void stop_on_errors() const;
 
   // In an order that does not depend on threads, without repeats.
   std::vector<Finding> findings() const;
 
  private:
+  size_t count_open(const std::function<bool(const Finding&)>& counts) const;
+
   Purpose purpose_;
+  bool is_strict_ = false;
+  std::multimap<std::string, std::string, std::less<>> allowances_;
   mutable std::mutex mutex_;
   std::vector<Finding> findings_;
 };

@@ -118,10 +118,7 @@ Package* owner_of(const Entry& copy, std::vector<Package>& packages) {
     if (registered->offset == copy.offset) return &package;
     if (by_path == nullptr) by_path = &package;
   }
-  if (by_path != nullptr || packages.size() != 1) return by_path;
-  // A registry packed with -u rightly lacks the other SoCs.
-  const std::string soc_folder = join_path(kKernelFolder, locate(copy.path).soc);
-  return entries_in(packages.front().entries, soc_folder).empty() ? nullptr : &packages.front();
+  return by_path == nullptr && packages.size() == 1 ? &packages.front() : by_path;
 }
 
 void add_table_file(const Container& container, const std::string& path, Extent extent,

@@ -68,6 +68,18 @@ void prepare_to_install(Package& package, const std::string& vendor, Report& rep
   package.installer_files.clear();
 }
 
+// They are faults of the source, and not of what is made from it, so none weighs more than a
+// warning.
+void report_source_faults(Package& package, Report& report) {
+  Report faults(Report::Purpose::gate);
+  for (Finding& finding : std::exchange(package.findings, {})) faults.add(std::move(finding));
+  check_linked_tables(package, faults);
+  for (Finding& finding : faults.findings()) {
+    finding.severity = Severity::warning;
+    report.add(std::move(finding));
+  }
+}
+
 Package open_one(const std::string& source, const Selection& selection, Purpose purpose,
                  Report& report) {
   Package package = choose_vendor(open_source(source, selection.read), selection.vendor);
@@ -80,7 +92,7 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
   if (const std::string problem = vendor_name_problem(vendor); !problem.empty()) {
     throw Error(package.source, problem, "choose another with -n");
   }
-  for (Finding& finding : std::exchange(package.findings, {})) report.add(std::move(finding));
+  report_source_faults(package, report);
   if (purpose == Purpose::installing) prepare_to_install(package, vendor, report);
   rename_vendor(package, vendor);
   exclude(package, selection.excludes);
@@ -188,6 +200,7 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
   }
   // An archive's CPU is not that of what is made from it.
   package.platform.reset();
+  package.traits.is_loadable = false;
   package.table_files.clear();
   select_socs(package, selection.read.socs);
   if (package.entries.empty()) {

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Vendor, "verify: faults of a kernel") {
     finds({"kernel-wrong-machine", "sha256-mismatch"}, 0);
   }
   SECTION("without JSON") {
-    ok(format("cp {0} {0}.o", object));
+    ok(format("cp {} {}/kernel/ascend910b/add_custom/AddCustom_1.o", object, tbe));
     finds({"sidecar-missing"}, 1);
   }
   SECTION("under a key that is taken") {
@@ -90,13 +90,13 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the configs") {
   SECTION("a summary of other keys or ops") {
     ok(format("opkg index {}/kernel/ascend910b -s ascend910b -o {}", tbe, configs));
     finds({}, 0);
-    replace(configs + "/binary_info_config.json", GENERATE("Fmax/d=0", "Fmax"), "Other");
+    replace(configs + "/binary_info_config.json", "Fmax/d=0", "Fmax/d=7");
     finds({"config-stale"}, 0);
+    replace(configs + "/binary_info_config.json", "Fmax", "Other");
+    finds({"config-stale", "summary-entry-invalid"}, 1);
   }
   SECTION("the summary of CANN 7.2, with an entry for each key and no jsonPath") {
-    ok(format(
-        R"(sed -i -E 's|"jsonPath": "[^"]*/(\w+)_\w+(.).json"|"simplifiedKey": "\1/d=0,p=0/\2,2/0,2"|g' {}/binary_info_config.json)",
-        configs));
+    ok(format(R"(sed -i -E 's|, "jsonPath": "[^"]*"||g' {}/binary_info_config.json)", configs));
     CHECK_THAT(read(configs + "/binary_info_config.json"),
                Contains("Fmax/d=0") && !Contains("jsonPath"));
     finds({}, 0);
@@ -140,7 +140,7 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
   }
   SECTION("nothing but host code") {
     ok("rm -r customize/op_impl customize/op_api/include");
-    finds({"op-without-kernel"}, 1, "--strict");
+    finds({"api-without-op", "op-without-kernel"}, 1, "--strict");
   }
   SECTION("a vendor that cannot be read") {
     ok("mkdir -p vendors/closed && mv customize vendors && chmod 000 vendors/closed");
@@ -152,8 +152,9 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
     finds({"ops-info-missing"}, 1);
   }
   SECTION("an API with no kernel") {
-    write("customize/op_api/include/aclnn_foo.h", "");
-    CHECK_THAT(finds({"api-without-kernel"}, 1), Contains("foo"));
+    tree.declare("Foo").host("aarch64");
+    refresh();
+    CHECK_THAT(finds({"api-without-kernel", "op-without-kernel"}, 1), Contains("Foo has an API"));
   }
   SECTION("declared for a SoC, but not built") {
     tree.op("AddCustom", k310p).declare("Fmax", k310p);
@@ -181,7 +182,7 @@ TEST_CASE_METHOD(Vendor, "verify: faults of coverage") {
 TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
   const std::string api = "customize/op_api/lib/libcust_opapi.so";
   SECTION("the build's RUNPATH") {
-    ok("cp $FIXTURES/host-aarch64.so " + api);
+    ok("cp tree/op_host/libcust_opapi.so " + api);
     CHECK_THAT(finds({"host-runpath"}, 0), Contains("/build/lib64:"));
   }
   SECTION("missing") {
@@ -199,7 +200,7 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
   SECTION("another CPU") {
     finds({"host-cpu"}, 1, "-p x86_64");
     ok("cp $FIXTURES/host-x86_64.so " + api);
-    finds({"host-cpu", "host-runpath"}, 1);
+    finds({"api-not-exported", "host-cpu", "host-runpath"}, 1);
   }
   SECTION("cut") {
     ok("truncate -s 1000 " + api);

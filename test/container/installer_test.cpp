@@ -10,7 +10,7 @@ TEST_CASE_METHOD(Installer, "bundle: a build tree's host files go where an insta
   const std::string tiling = format("lib/linux/{}/libcust_opmaster_rt2.0.so", kHostCpu);
   require_same(files,
                {{"op_api/lib/libcust_opapi.so", library},
-                {"op_api/include/aclnn_add_custom.h", "// API\n"},
+                {"op_api/include/aclnn_add_custom.h", read("tree/autogen/aclnn_add_custom.h")},
                 {"op_proto/inc/op_proto.h", "// prototypes\n"},
                 {format("op_proto/lib/linux/{}/libcust_opsproto_rt2.0.so", kHostCpu), library},
                 {kTbe + "/op_tiling/" + tiling, library},

@@ -94,7 +94,8 @@ void fuzz_json(Bytes input) {
   read_kernel_json(input);
   read_op_config(input);
   read_summary(input);
-  read_ops_info(input);
+  for (const Declaration& op : read_ops_info(input).ops) declared_signatures(op);
+  read_aicpu_config(input);
   const IndexedKernel kernel = index_kernel(json, "soc", "op/a.json", 0, true);
   render_op_configs({&kernel});
   render_summary({&kernel});

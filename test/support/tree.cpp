@@ -57,6 +57,10 @@ Tree& Tree::op(const std::string& type, const std::string& soc, unsigned kernels
     put(kernel(type, ".json", soc, variant), vendor_kernel(type, ".json", soc, variant), json);
   }
   write_lists(soc);
+  if (!opkg::has(tiled_, type)) {
+    tiled_.push_back(type);
+    if (!host_cpu_.empty()) build_host_libraries();
+  }
   return source(synthetic::op_folder(type) + ".py", "# " + type + "\n");
 }
 
@@ -87,13 +91,15 @@ void Tree::write_lists(const std::string& soc) {
     for (unsigned variant = 0; variant < count; ++variant) {
       const std::string stem = soc + "/" + kernel_path(type, "", variant);
       entries.push_back(format(R"({{"binInfo": {{"jsonFilePath": "{}.json"}}}})", stem));
-      binaries.push_back(format(R"({{"binPath": "{0}.o", "jsonPath": "{0}.json"}})", stem));
+      binaries.push_back(format(
+          R"({{"coreType": 2, "simplifiedKey": "{1}/d=0,p=0/{2},2/0,2", "binPath": "{0}.o", "jsonPath": "{0}.json"}})",
+          stem, type, variant));
     }
     if (count == 0) continue;
     put_config(synthetic::op_folder(type) + ".json",
                format(R"({{"binList": [{}]}})", opkg::join(entries, ", ")));
-    summaries.push_back(
-        format(R"("{}": {{"binaryList": [{}]}})", type, opkg::join(binaries, ", ")));
+    summaries.push_back(format(R"("{}": {{"simplifiedKeyMode": 0, "binaryList": [{}]}})", type,
+                               opkg::join(binaries, ", ")));
   }
   if (!summaries.empty()) {
     put_config("binary_info_config.json", "{" + opkg::join(summaries, ", ") + "}");
@@ -105,19 +111,23 @@ void Tree::write_lists(const std::string& soc) {
 Tree& Tree::host(const std::string& cpu) {
   box_.write(root_ + "/version.info", "custom_opp_compiler_version=7.7.0.1.238\n");
   box_.write(root_ + "/autogen/op_proto.h", "// prototypes\n");
+  host_cpu_ = cpu;
+  with_api_.clear();
   for (const auto& [soc, ops] : kernel_counts_) {
-    for (const auto& [type, count] : ops) {
-      box_.write(format("{}/autogen/aclnn_{}.h", root_, synthetic::op_folder(type)), "// API\n");
-    }
+    for (const auto& [type, count] : ops) with_api_.push_back(type);
   }
-  box_.ok(
-      format("cd {} && mkdir -p op_host && ln -sf lib/linux/{}/libcust_opmaster_rt2.0.so "
-             "op_host/liboptiling.so\n"
-             "for name in opapi opmaster_rt2.0 opsproto_rt2.0; do cp $FIXTURES/host-{}.so "
-             "op_host/libcust_$name.so; done\n"
-             "cp op_host/libcust_opapi.so autogen/libascend_all_ops.so",
-             root_, cpu, cpu));
+  opkg::sort_unique(with_api_);
+  for (const std::string& type : with_api_) {
+    box_.write(format("{}/autogen/aclnn_{}.h", root_, synthetic::op_folder(type)),
+               synthetic::api_header(type));
+  }
+  build_host_libraries();
   return *this;
+}
+
+void Tree::build_host_libraries() const {
+  box_.write(root_ + "/op_host/host.c", synthetic::host_source(tiled_, with_api_));
+  box_.script("support/build_host_libraries.sh", {root_, host_cpu_});
 }
 
 Files Tree::embedded(const std::string& vendor) const {

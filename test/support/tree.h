@@ -23,7 +23,7 @@ class Tree {
   Tree& declare(const std::string& type, const std::string& soc = k910b);
   Tree& drop(const std::string& type, const std::string& soc = k910b);
   Tree& source(const std::string& name, const std::string& content);
-  // Host libraries, API headers for the ops so far, and version.info.
+  // Host libraries, APIs for the ops so far, and version.info. Later ops get their tiling too.
   Tree& host(const std::string& cpu);
 
   // Paths in the sandbox.
@@ -37,12 +37,16 @@ class Tree {
  private:
   void put(const std::string& in_tree, const std::string& in_vendor, const std::string& content);
   void write_lists(const std::string& soc);
+  void build_host_libraries() const;
 
   const Sandbox& box_;
   std::string root_;
   Layout layout_;
   std::map<std::string, std::map<std::string, unsigned>> kernel_counts_;  // by SoC, then op
   Files embedded_;
+  std::string host_cpu_;  // empty without host libraries
+  Strings tiled_;
+  Strings with_api_;
 };
 
 // A kernel's path in the vendor tree.

@@ -21,7 +21,7 @@ Outcome run(const Arguments& arguments, Report& report) {
                                .socs = parse_soc_list(arguments.value(kSocsFlag)),
                                .platform = platform_value(arguments),
                                .configs_exist = arguments.has(kEnableLibraryFlag)};
-  return written_outcome(pack_kernels(options, report), arguments);
+  return written_outcome(pack_kernels(options, report), arguments, report);
 }
 
 }  // namespace
@@ -36,6 +36,8 @@ Command kernels_command() {
                     kEnableLibraryFlag,
                     kPlatformFlag,
                     {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
+                    kStrictFlag,
+                    kAllowFlag,
                     kDepfileFlag},
           .examples = {"opkg kernels build_out/op_kernel/binary -o out"},
           .run = run};

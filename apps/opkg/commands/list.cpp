@@ -1,5 +1,6 @@
 #include "inspect/list.h"
 
+#include "base/path.h"
 #include "presentation.h"
 #include "values.h"
 
@@ -8,37 +9,60 @@ namespace {
 
 constexpr Flag kFilesFlag{"files", '\0', "", "List every file too"};
 
-std::string cell_text(const Op& op, const std::string& soc) {
+constexpr Flag kSizesFlag{"sizes", '\0', "", "Chart the bytes by part, SoC and op"};
+
+std::string cell_text(const Operator& op, const std::string& soc) {
   const auto cell = op.socs.find(soc);
   if (cell == op.socs.end()) return "-";
   if (cell->second.kernels == 0) return "0 (declared)";
   return format("{} ({})", cell->second.kernels, human_size(cell->second.bytes));
 }
 
-Strings matrix_lines(const Inventory& inventory) {
+Strings matrix_lines(const Operators& operators) {
+  const bool has_aicpu = std::ranges::any_of(
+      operators.ops(), [](const auto& op) { return op.second.aicpu != nullptr; });
   std::vector<Strings> rows = {{"kernels"}};
-  rows[0].insert(rows[0].end(), inventory.socs().begin(), inventory.socs().end());
-  for (const auto& [type, op] : inventory.ops()) {
+  rows[0].insert(rows[0].end(), operators.socs().begin(), operators.socs().end());
+  if (has_aicpu) rows[0].emplace_back("AICPU");
+  for (const auto& [type, op] : operators.ops()) {
     Strings& row = rows.emplace_back(1, type);
-    for (const std::string& soc : inventory.socs()) row.push_back(cell_text(op, soc));
+    for (const std::string& soc : operators.socs()) row.push_back(cell_text(op, soc));
+    if (has_aicpu) row.push_back(op.aicpu != nullptr ? op.aicpu->library : "-");
   }
   return aligned(rows, "");
 }
 
-Strings text_of(const PackageListing& listing, bool with_files) {
-  const Package& package = listing.package;
-  Strings lines = aligned(
-      {{"vendor", package.vendor.empty() ? "none" : package.vendor},
-       {"source", format("{} ({})", package.source, package.traits.kind)},
-       {"host CPU", std::string(listing.platform ? platform_name(*listing.platform) : "any")},
-       {"compiler", listing.compiler_version.empty() ? "unknown" : listing.compiler_version},
-       {"files",
-        format("{} ({})", package.entries.size(), human_size(total_size(package.entries)))}},
-      "");
-  lines.emplace_back();
-  append(lines, matrix_lines(listing.inventory));
-  if (!with_files) return lines;
-  lines.emplace_back();
+Strings needs_lines(const HostNeeds& needs) {
+  std::vector<Strings> rows;
+  if (!needs.glibc.version.empty())
+    rows.push_back({"glibc " + needs.glibc.version, needs.glibc.file});
+  if (!needs.libstdcxx.version.empty())
+    rows.push_back({"GLIBCXX_" + needs.libstdcxx.version, needs.libstdcxx.file});
+  for (const auto& [library, file] : needs.cann_libraries)
+    rows.push_back({library + " (CANN)", file});
+  for (const auto& [library, file] : needs.other_libraries) rows.push_back({library, file});
+  if (rows.empty()) return {};
+  for (Strings& row : rows) row[1] = name_of(row[1]);
+  rows.insert(rows.begin(), {"the host needs", "because of"});
+  return aligned(rows, "");
+}
+
+Strings chart_lines(std::string_view title, const Sizes& sizes) {
+  constexpr uint64_t kLongestBar = 30;
+  if (sizes.empty()) return {};
+  std::vector<Strings> rows;
+  for (const auto& [name, bytes] : sizes) {
+    const uint64_t largest = std::max<uint64_t>(sizes.front().second, 1);
+    rows.push_back({name, format("{:>10}", human_size(bytes)),
+                    std::string(((bytes * kLongestBar) + largest - 1) / largest, '#')});
+  }
+  Strings lines = {std::string(title)};
+  append(lines, aligned(rows, "  "));
+  return lines;
+}
+
+Strings file_lines(const Package& package) {
+  Strings lines;
   for (const Entry& entry : package.entries) {
     std::string& line = lines.emplace_back(format("{:>10}  {}", entry.size, entry.path));
     if (!entry.link_target.empty()) line += " -> " + entry.link_target;
@@ -47,30 +71,94 @@ Strings text_of(const PackageListing& listing, bool with_files) {
   return lines;
 }
 
-Json json_of(const PackageListing& listing, bool with_files) {
-  const Package& package = listing.package;
+void add_text(const PackageListing& listing, const Arguments& arguments, Strings& lines) {
+  const Package& package = listing.operators.package();
+  add_paragraph(
+      aligned(
+          {{"vendor", package.vendor.empty() ? "none" : package.vendor},
+           {"source", format("{} ({})", package.source, package.traits.kind)},
+           {"host CPU", std::string(listing.platform ? platform_name(*listing.platform) : "any")},
+           {"compiler", listing.compiler_version.empty() ? "unknown" : listing.compiler_version},
+           {"files",
+            format("{} ({})", package.entries.size(), human_size(total_size(package.entries)))}},
+          ""),
+      lines);
+  add_paragraph(matrix_lines(listing.operators), lines);
+  add_paragraph(needs_lines(listing.needs), lines);
+  if (arguments.has(kSizesFlag)) {
+    const PackageSizes sizes = sizes_of(listing.operators);
+    add_paragraph(chart_lines("by part", sizes.by_part), lines);
+    add_paragraph(chart_lines("by SoC", sizes.by_soc), lines);
+    add_paragraph(chart_lines("by op", sizes.by_op), lines);
+  }
+  if (arguments.has(kFilesFlag)) add_paragraph(file_lines(package), lines);
+  add_paragraph(note_lines(gaps_in(listing.operators)), lines);
+}
+
+Json needs_json(const HostNeeds& needs) {
+  const auto floor_json = [](const Floor& floor) {
+    return floor.version.empty() ? Json()
+                                 : Json::object({{"version", floor.version}, {"file", floor.file}});
+  };
+  const auto libraries_json = [](const std::map<std::string, std::string>& libraries) {
+    Json list = Json::array();
+    for (const auto& [name, file] : libraries)
+      list.push(Json::object({{"name", name}, {"file", file}}));
+    return list;
+  };
+  return Json::object({{"glibc", floor_json(needs.glibc)},
+                       {"libstdcxx", floor_json(needs.libstdcxx)},
+                       {"cann_libraries", libraries_json(needs.cann_libraries)},
+                       {"other_libraries", libraries_json(needs.other_libraries)}});
+}
+
+Json sizes_json(const Sizes& sizes) {
+  Json list = Json::array();
+  for (const auto& [name, bytes] : sizes)
+    list.push(Json::object({{"name", name}, {"bytes", bytes}}));
+  return list;
+}
+
+Json entries_json(const Package& package) {
+  const Strings hashes = sha256_of_each(package);
+  Json entries = Json::array();
+  for (const Entry& entry : package.entries) {
+    entries.push(
+        Json::object({{"path", entry.path},
+                      {"size", entry.size},
+                      {"executable", entry.executable},
+                      {"link", Json::text_or_null(entry.link_target)},
+                      {"sha256", Json::text_or_null(hashes[&entry - package.entries.data()])}}));
+  }
+  return entries;
+}
+
+Json json_of(const PackageListing& listing, const Arguments& arguments) {
+  const Package& package = listing.operators.package();
   Json json = Json::object({{"vendor", Json::text_or_null(package.vendor)},
                             {"kind", package.traits.kind},
                             {"platform", platform_json(listing.platform)},
                             {"compiler_version", Json::text_or_null(listing.compiler_version)},
-                            {"socs", Json::array_of(listing.inventory.socs())},
+                            {"socs", Json::array_of(listing.operators.socs())},
                             {"files", package.entries.size()},
-                            {"bytes", total_size(package.entries)}});
+                            {"bytes", total_size(package.entries)},
+                            {"needs", needs_json(listing.needs)},
+                            {"notes", Json::array_of(gaps_in(listing.operators))}});
   Json& ops = json.set("ops", Json::array());
-  for (const auto& [type, op] : listing.inventory.ops()) {
-    Json& socs = ops.push(Json::object({{"name", type}})).set("socs", Json::object());
-    for (const auto& [soc, cell] : op.socs) {
+  for (const auto& [type, op] : listing.operators.ops()) {
+    Json& item = ops.push(Json::object({{"name", type}}));
+    if (op.aicpu != nullptr) item.set("aicpu", aicpu_json(*op.aicpu));
+    Json& socs = item.set("socs", Json::object());
+    for (const auto& [soc, cell] : op.socs)
       socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
-    }
   }
-  if (!with_files) return json;
-  Json& entries = json.set("entries", Json::array());
-  for (const Entry& entry : package.entries) {
-    entries.push(Json::object({{"path", entry.path},
-                               {"size", entry.size},
-                               {"executable", entry.executable},
-                               {"link", Json::text_or_null(entry.link_target)}}));
+  if (arguments.has(kSizesFlag)) {
+    const PackageSizes sizes = sizes_of(listing.operators);
+    json.set("sizes", Json::object({{"parts", sizes_json(sizes.by_part)},
+                                    {"socs", sizes_json(sizes.by_soc)},
+                                    {"ops", sizes_json(sizes.by_op)}}));
   }
+  if (arguments.has(kFilesFlag)) json.set("entries", entries_json(package));
   return json;
 }
 
@@ -80,12 +168,10 @@ Outcome run(const Arguments& arguments, Report&) {
   for (const Package& package : opened_operand(arguments)) {
     const PackageListing listing = list_package(package);
     if (arguments.has(kJsonFlag)) {
-      packages.push(json_of(listing, arguments.has(kFilesFlag)));
-      continue;
+      packages.push(json_of(listing, arguments));
+    } else {
+      add_text(listing, arguments, outcome.lines);
     }
-    if (!outcome.lines.empty()) outcome.lines.emplace_back();
-    std::ranges::move(text_of(listing, arguments.has(kFilesFlag)),
-                      std::back_inserter(outcome.lines));
   }
   return outcome;
 }
@@ -94,11 +180,11 @@ Outcome run(const Arguments& arguments, Report&) {
 
 Command list_command() {
   return {.name = "list",
-          .summary = "Show a package's vendor, host CPU and kernels by op and SoC",
+          .summary = "Show a package's ops by SoC, and what it needs from a host",
           .operands = "SRC",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {kFilesFlag, kKernelFolderFlag},
+          .flags = {kFilesFlag, kSizesFlag, kKernelFolderFlag},
           .examples = {"opkg list custom_opp.run", "opkg list libcust_opapi.so --files"},
           .output = Command::Output::answer,
           .run = run};

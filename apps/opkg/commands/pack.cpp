@@ -25,7 +25,7 @@ Outcome run(const Arguments& arguments, Report& report) {
       .dry_run = arguments.has(kDryRunFlag)};
   options.output_folder = required_value(arguments, kOutputPathFlag);
   if (options.registry_folder.empty()) options.registry_folder = options.output_folder;
-  return written_outcome(pack(std::move(options), report), arguments);
+  return written_outcome(pack(std::move(options), report), arguments, report);
 }
 
 }  // namespace
@@ -36,7 +36,8 @@ Command pack_command() {
           .operands = "SRC... -o DIR",
           .flags = {kInputPathFlag, kOutputPathFlag, kRegistryFilePathFlag, kBasePathFlag,
                     kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kPlatformFlag,
-                    kExcludeFlag, kHostFromFlag, kNoCheckFlag, kDryRunFlag, kDepfileFlag},
+                    kExcludeFlag, kHostFromFlag, kNoCheckFlag, kStrictFlag, kAllowFlag, kDryRunFlag,
+                    kDepfileFlag},
           .examples = {"opkg pack build_out -o out",
                        "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
           .run = run};

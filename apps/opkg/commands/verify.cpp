@@ -8,53 +8,34 @@
 namespace opkg {
 namespace {
 
-constexpr Flag kAllowFlag{"allow", '\0', "ID[:GLOB]", "Accept a known finding; may be repeated"};
 constexpr Flag kSocFlag{"soc", '\0', "SOCS", "SoCs that must have kernels; may be repeated"};
 constexpr Flag kOpFlag{"op", '\0', "OPS", "Ops that must have kernels; may be repeated"};
 constexpr Flag kRequiredPlatformFlag{"platform", 'p', "CPU",
                                      "The CPU that the host libraries must be for"};
+constexpr Flag kGlibcFlag{"glibc", '\0', "VERSION",
+                          "The newest glibc that the host libraries may need"};
+constexpr Flag kAgainstToolkitFlag{kToolkitFlag.name, '\0', "DIR",
+                                   "Also check the package against this CANN toolkit"};
 
-// A mistyped id would accept nothing, and a gate would fail for no reason that shows.
-std::vector<std::pair<std::string, std::string>> allowances(const Arguments& arguments) {
-  Strings known;
-  for (const auto& [id, rule] : all_rules()) known.emplace_back(id);
-  std::vector<std::pair<std::string, std::string>> allowed;
-  for (const std::string& text : arguments.values(kAllowFlag)) {
-    const size_t colon = text.find(':');
-    const std::string id = text.substr(0, colon);
-    if (!has(known, id)) {
-      const std::string guess = closest_word(id, known);
-      throw UsageError("", format("--allow: there is no finding \"{}\"", id),
-                       guess.empty() ? "" : format("did you mean {}?", guess));
-    }
-    if (colon + 1 == text.size()) {
-      throw UsageError("", format("--allow {} has an empty glob", text));
-    }
-    allowed.emplace_back(id, colon == std::string::npos ? "" : text.substr(colon + 1));
-  }
-  return allowed;
-}
-
-// An empty list is most likely an unset variable, and would switch the requirement off.
-Strings required_names(const Arguments& arguments, const Flag& flag) {
-  Strings names;
-  for (const std::string& list : arguments.values(flag)) {
-    const auto parts = split(list, ",; ");
-    if (parts.empty()) throw UsageError("", format("--{} is empty", flag.name));
-    names.insert(names.end(), parts.begin(), parts.end());
-  }
-  return names;
+std::string glibc_value(const Arguments& arguments) {
+  const std::string version = arguments.value(kGlibcFlag);
+  const auto parts = split(version, ".");
+  const auto is_number = [](std::string_view part) { return parse_number(part).has_value(); };
+  if (!arguments.has(kGlibcFlag) || (parts.size() >= 2 && std::ranges::all_of(parts, is_number)))
+    return arguments.value(kGlibcFlag);
+  throw UsageError("", format("--glibc takes a version such as 2.28, not \"{}\"", version));
 }
 
 Outcome run(const Arguments& arguments, Report& report) {
-  const auto allowed = allowances(arguments);
   if (arguments.has(kRequiredPlatformFlag)) required_value(arguments, kRequiredPlatformFlag);
   const VerifyOptions options{
       .required_socs = parse_soc_list(join(required_names(arguments, kSocFlag), ",")),
       .required_ops = required_names(arguments, kOpFlag),
-      .platform = platform_value(arguments)};
+      .platform = platform_value(arguments),
+      .glibc = glibc_value(arguments),
+      .toolkit =
+          arguments.has(kAgainstToolkitFlag) ? required_value(arguments, kAgainstToolkitFlag) : ""};
   const auto summaries = verify(opened_operand(arguments), options, report);
-  for (const auto& [id, glob] : allowed) report.allow(id, glob);
 
   const size_t errors = report.error_count();
   const size_t warnings = report.warning_count();
@@ -81,8 +62,8 @@ Command verify_command() {
           .operands = "SRC",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {kStrictFlag, kAllowFlag, kSocFlag, kOpFlag, kRequiredPlatformFlag,
-                    kKernelFolderFlag},
+          .flags = {kStrictFlag, kAllowFlag, kSocFlag, kOpFlag, kRequiredPlatformFlag, kGlibcFlag,
+                    kAgainstToolkitFlag, kKernelFolderFlag},
           .examples = {"opkg verify custom_opp.run",
                        "opkg verify build_out --strict --soc ascend910b --op AddCustom"},
           .purpose = Report::Purpose::gate,

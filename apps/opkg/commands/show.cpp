@@ -1,0 +1,207 @@
+#include "inspect/show.h"
+
+#include <array>
+
+#include "inspect/list.h"
+#include "presentation.h"
+#include "values.h"
+
+namespace opkg {
+namespace {
+
+std::string_view cell_name(SignatureTable::Cell cell) {
+  constexpr std::array kNames = {"-", "declared", "built"};
+  return kNames.at(static_cast<size_t>(cell));
+}
+
+Strings parameter_lines(const Declaration& op) {
+  std::vector<Strings> rows;
+  for (const Tensor& tensor : op.inputs) rows.push_back({"input", tensor.name, tensor.presence});
+  for (const Tensor& tensor : op.outputs) rows.push_back({"output", tensor.name, tensor.presence});
+  for (const Attribute& attribute : op.attributes) {
+    Strings& row =
+        rows.emplace_back(Strings{"attribute", attribute.name,
+                                  attribute.is_required ? "required" : "optional", attribute.type});
+    if (attribute.default_value) row.back() += " = " + *attribute.default_value;
+  }
+  return aligned(rows, "  ");
+}
+
+Strings signature_lines(const Operator& op) {
+  const SignatureTable table = signature_table(op);
+  if (table.socs.empty()) return {};
+  std::vector<Strings> rows = {{"signature"}};
+  append(rows[0], table.socs);
+  for (const auto& [signature, cells] : table.rows) {
+    Strings& row = rows.emplace_back(1, signature.text());
+    for (const SignatureTable::Cell cell : cells) row.emplace_back(cell_name(cell));
+  }
+  Strings& counts = rows.emplace_back(1, "kernels");
+  for (const auto& [soc, cell] : op.socs) counts.push_back(std::to_string(cell.kernels));
+  return aligned(rows, "  ");
+}
+
+// One parameter to a line, as in the header.
+Strings function_lines(const Api::Function& function, bool has_library) {
+  const std::string remark = has_library && !function.is_exported ? "  // not exported" : "";
+  if (function.prototype == nullptr) return {format("  {}(...);  // in no header", function.name)};
+  const Prototype& prototype = *function.prototype;
+  Strings lines = {format("  {} {}(", prototype.result, prototype.name)};
+  for (const Prototype::Parameter& parameter : prototype.parameters) {
+    if (lines.size() > 1) lines.back() += ',';
+    lines.push_back("      " + parameter.text());
+  }
+  lines.back() += ");" + remark;
+  return lines;
+}
+
+void add_text(const Shown& shown, Strings& lines) {
+  const std::string vendor =
+      shown.package->vendor.empty() ? "" : format(" ({})", shown.package->vendor);
+  if (shown.op == nullptr) {
+    add_paragraph({format("{}{}: an API with no op of its own", shown.apis.front()->name, vendor)},
+                  lines);
+  } else {
+    add_paragraph({shown.op->type + vendor}, lines);
+    if (const Declaration* const declared = shown.op->declaration())
+      append(lines, parameter_lines(*declared));
+    add_paragraph(signature_lines(*shown.op), lines);
+    if (shown.op->aicpu != nullptr)
+      add_paragraph({format("  runs on the AICPU of every SoC, from {}", shown.op->aicpu->library)},
+                    lines);
+    if (shown.op->has_kernels() && shown.op->has_tiling == false)
+      add_paragraph({"  the tiling library does not know this op"}, lines);
+  }
+  const bool has_library = find_entry(shown.package->entries, kApiLibrary) != nullptr;
+  for (const Api* const api : shown.apis) {
+    Strings paragraph;
+    for (const Api::Function& function : api->functions)
+      append(paragraph, function_lines(function, has_library));
+    add_paragraph(std::move(paragraph), lines);
+  }
+}
+
+Json tensors_json(const std::vector<Tensor>& tensors) {
+  Json list = Json::array();
+  for (const Tensor& tensor : tensors)
+    list.push(Json::object({{"name", tensor.name}, {"presence", tensor.presence}}));
+  return list;
+}
+
+Json types_json(const std::vector<TensorType>& types) {
+  Json list = Json::array();
+  for (const TensorType& type : types) {
+    list.push(Json::object(
+        {{"dtype", Json::text_or_null(type.dtype)}, {"format", Json::text_or_null(type.format)}}));
+  }
+  return list;
+}
+
+Json signatures_json(const Operator& op) {
+  const SignatureTable table = signature_table(op);
+  Json list = Json::array();
+  for (const auto& [signature, cells] : table.rows) {
+    Json& row = list.push(Json::object(
+        {{"inputs", types_json(signature.inputs)}, {"outputs", types_json(signature.outputs)}}));
+    Json& socs = row.set("socs", Json::object());
+    for (size_t column = 0; column < cells.size(); ++column) {
+      if (cells[column] != SignatureTable::Cell::absent)
+        socs.set(table.socs[column], cell_name(cells[column]));
+    }
+  }
+  return list;
+}
+
+Json function_json(const Api::Function& function) {
+  Json json = Json::object({{"name", function.name},
+                            {"exported", function.is_exported},
+                            {"header", {}},
+                            {"prototype", {}},
+                            {"parameters", {}}});
+  if (function.prototype == nullptr) return json;
+  json.set("header", function.header->path);
+  json.set("prototype", function.prototype->text());
+  Json& parameters = json.set("parameters", Json::array());
+  for (const auto& [type, name] : function.prototype->parameters) {
+    parameters.push(Json::object({{"type", type}, {"name", Json::text_or_null(name)}}));
+  }
+  return json;
+}
+
+Json api_json(const Api& api) {
+  Json json = Json::object({{"name", api.name}});
+  Json& functions = json.set("functions", Json::array());
+  for (const Api::Function& function : api.functions) functions.push(function_json(function));
+  return json;
+}
+
+Json op_json(const Shown& shown) {
+  const Operator& op = *shown.op;
+  const Declaration declared = op.declaration() != nullptr ? *op.declaration() : Declaration();
+  Json json = Json::object({{"name", op.type},
+                            {"vendor", Json::text_or_null(shown.package->vendor)},
+                            {"inputs", tensors_json(declared.inputs)},
+                            {"outputs", tensors_json(declared.outputs)}});
+  Json& attributes = json.set("attributes", Json::array());
+  for (const Attribute& attribute : declared.attributes) {
+    attributes.push(Json::object(
+        {{"name", attribute.name},
+         {"type", attribute.type},
+         {"required", attribute.is_required},
+         {"default", attribute.default_value ? Json(*attribute.default_value) : Json()}}));
+  }
+  Json& socs = json.set("socs", Json::object());
+  for (const auto& [soc, cell] : op.socs)
+    socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
+  json.set("signatures", signatures_json(op));
+  json.set("tiling", op.has_tiling ? Json(*op.has_tiling) : Json());
+  json.set("aicpu", op.aicpu != nullptr ? aicpu_json(*op.aicpu) : Json());
+  Json& apis = json.set("apis", Json::array());
+  for (const Api* const api : shown.apis) apis.push(api_json(*api));
+  return json;
+}
+
+Outcome run(const Arguments& arguments, Report&) {
+  const std::vector<Package> packages = opened_operand(arguments);
+  std::vector<Operators> models;
+  Strings notes;
+  for (const Package& package : packages)
+    append(notes, gaps_in(models.emplace_back(Operators::whole(package))));
+
+  Outcome outcome;
+  Json ops = Json::array();
+  Json other_apis = Json::array();
+  for (const Shown& shown :
+       choose_ops(models, arguments.operands.size() > 1 ? arguments.operands[1] : "")) {
+    if (!arguments.has(kJsonFlag)) {
+      add_text(shown, outcome.lines);
+    } else if (shown.op != nullptr) {
+      ops.push(op_json(shown));
+    } else {
+      other_apis.push(api_json(*shown.apis.front())).set("vendor", shown.package->vendor);
+    }
+  }
+  if (outcome.lines.empty()) outcome.lines.emplace_back("the package has no ops");
+  add_paragraph(note_lines(notes), outcome.lines);
+  outcome.json.set("ops", std::move(ops));
+  outcome.json.set("other_apis", std::move(other_apis));
+  outcome.json.set("notes", Json::array_of(notes));
+  return outcome;
+}
+
+}  // namespace
+
+Command show_command() {
+  return {.name = "show",
+          .summary = "Show an op's parameters, its dtypes by SoC, and its API",
+          .operands = "SRC [OP]",
+          .fewest_operands = 1,
+          .most_operands = 2,
+          .flags = {kKernelFolderFlag},
+          .examples = {"opkg show custom_opp.run AddCustom",
+                       "opkg show build_out aclnnAddCustom --json"},
+          .output = Command::Output::answer,
+          .run = run};
+}
+
+}  // namespace opkg

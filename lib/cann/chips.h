@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace opkg {
+
+// The SoC folder in which the runtime looks on a chip such as Ascend910B3, in any letter case. A
+// SoC's own name gives itself, and so does a name that is not known; both in lower case.
+std::string soc_of_chip(std::string_view chip);
+
+}  // namespace opkg

@@ -1,0 +1,106 @@
+#include "cann/declarations.h"
+
+#include <map>
+
+#include "base/json_scan.h"
+#include "cann/signatures.h"
+
+namespace opkg {
+namespace {
+
+Strings items_of(std::string_view list, std::string (*spelling)(std::string_view)) {
+  Strings items;
+  for (const std::string_view item : split(list, ",")) {
+    if (!trim(item).empty()) items.push_back(spelling(trim(item)));
+  }
+  return items;
+}
+
+std::string as_written(std::string_view text) { return std::string(text); }
+
+// Gathers one op's keys, which come in any order: "input10" sorts before "input2".
+class OpReader {
+ public:
+  explicit OpReader(std::string type) { op_.declaration.type = std::move(type); }
+
+  void take(std::string_view section, std::string_view key, std::string_view value) {
+    if (const auto input = number_after("input", section)) take_tensor(key, value, inputs_[*input]);
+    if (const auto output = number_after("output", section))
+      take_tensor(key, value, outputs_[*output]);
+    if (section.starts_with("attr_"))
+      take_attribute(key, value, attributes_[std::string(section.substr(5))]);
+    if (section == "attr" && key == "list") attribute_order_ = items_of(value, as_written);
+    if (section == "opFile" && key == "value") op_.declaration.file = value;
+    if (section == "opInfo" && key == "kernelSo") op_.library = value;
+    if (section == "opInfo" && key == "functionName") op_.function = value;
+  }
+
+  AicpuOp finish() && {
+    for (auto& [number, tensor] : inputs_) op_.declaration.inputs.push_back(std::move(tensor));
+    for (auto& [number, tensor] : outputs_) op_.declaration.outputs.push_back(std::move(tensor));
+    for (const std::string& name : attribute_order_) {
+      op_.declaration.attributes.emplace_back(attributes_[name]).name = name;
+    }
+    return std::move(op_);
+  }
+
+ private:
+  static std::optional<uint64_t> number_after(std::string_view word, std::string_view section) {
+    return section.starts_with(word) ? parse_number(section.substr(word.size())) : std::nullopt;
+  }
+
+  static void take_tensor(std::string_view key, std::string_view value, Tensor& tensor) {
+    if (key == "name") tensor.name = value;
+    if (key == "paramType") tensor.presence = lower(value);
+    if (key == "dtype") tensor.dtypes = items_of(value, usual_dtype_name);
+    if (key == "format") tensor.formats = items_of(value, as_written);
+    if (tensor.presence.empty()) tensor.presence = "required";
+  }
+
+  static void take_attribute(std::string_view key, std::string_view value, Attribute& attribute) {
+    if (key == "type") attribute.type = value;
+    if (key == "paramType") attribute.is_required = lower(value) == "required";
+    if (key == "defaultValue") attribute.default_value = value;
+  }
+
+  AicpuOp op_;
+  std::map<uint64_t, Tensor> inputs_;
+  std::map<uint64_t, Tensor> outputs_;
+  std::map<std::string, Attribute> attributes_;
+  Strings attribute_order_;
+};
+
+// Both files map each op's type to sections of strings.
+std::string_view read_ops(Bytes json, const std::function<void(AicpuOp)>& keep) {
+  std::optional<OpReader> op;
+  const auto finish_op = [&] {
+    if (op) keep(std::move(*op).finish());
+    op.reset();
+  };
+  const std::string_view oddity = scan_json(json, [&](const JsonEvent& event) {
+    if (event.keys.size() == 1) {
+      finish_op();
+      if (event.kind == JsonKind::object && !event.keys[0].empty()) op.emplace(event.keys[0]);
+    } else if (op && event.keys.size() == 3 && event.kind != JsonKind::null) {
+      op->take(event.keys[1], event.keys[2], event.text);
+    }
+  });
+  finish_op();
+  return oddity;
+}
+
+}  // namespace
+
+OpsInfo read_ops_info(Bytes json) {
+  OpsInfo info;
+  info.oddity = read_ops(json, [&](AicpuOp op) { info.ops.push_back(std::move(op.declaration)); });
+  return info;
+}
+
+AicpuConfig read_aicpu_config(Bytes json) {
+  AicpuConfig config;
+  read_ops(json, [&](AicpuOp op) { config.ops.push_back(std::move(op)); });
+  return config;
+}
+
+}  // namespace opkg

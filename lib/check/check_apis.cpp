@@ -1,0 +1,129 @@
+#include "base/path.h"
+#include "check/checks.h"
+
+namespace opkg {
+
+const Rule kHostLibraryMissing{"host-library-missing", Severity::warning,
+                               "the installed ops cannot be called",
+                               "build the host libraries, and package them too", Affects::aclnn};
+
+namespace {
+
+const Rule kApiWithoutKernel{
+    "api-without-kernel", Severity::error, "every call of this API fails for lack of a kernel",
+    "build the op's kernels, and look in the build log for why they failed", Affects::aclnn};
+const Rule kApiNotExported{"api-not-exported", Severity::error,
+                           "programs do not link, and frameworks say that it is not in libopapi.so",
+                           "build the API library from the same sources as the headers",
+                           Affects::aclnn};
+const Rule kApiWithoutOp{"api-without-op", Severity::warning,
+                         "unless it only calls other ops, every call fails",
+                         "build in a clean folder, or accept this with --allow", Affects::aclnn};
+const Rule kOpWithoutApi{"op-without-api", Severity::warning, "the op serves graphs only",
+                         "build the API library from the same sources as the kernels",
+                         Affects::aclnn};
+
+const DynamicLibrary* api_library_of(const Operators& operators) {
+  const Entry* const file = operators.api_library();
+  const auto* const facts = file != nullptr ? operators.facts().of<LibraryFacts>(*file) : nullptr;
+  return facts != nullptr ? &facts->library : operators.facts().own_library();
+}
+
+bool is_generated(const Operators& operators) {
+  const DynamicLibrary* const library = api_library_of(operators);
+  return library != nullptr && library->has_import_with("NnopbaseGetExecutor") &&
+         has_only_generated_apis(operators);
+}
+
+// The header is where a user would look. An API that none declares is found by its library.
+Report::Place place_of(const Api& api, const Operators& operators) {
+  for (const Api::Function& function : api.functions) {
+    if (function.header != nullptr) return function.header->place();
+  }
+  return operators.api_library() != nullptr ? operators.api_library()->place()
+                                            : Report::Place{operators.package().source};
+}
+
+void check_exported(const Api& api, const Operators& operators, Report& report) {
+  Strings missing;
+  // A lone function may be one of the toolkit's, declared again.
+  bool is_certain = api.functions.size() == 2 || !api.op_type.empty();
+  for (const Api::Function& function : api.functions) {
+    if (function.is_exported) continue;
+    missing.push_back(function.name);
+    is_certain = is_certain && !function.prototype->is_conditional;
+  }
+  // It takes both halves to make a call.
+  if (api.functions.size() == 1 && api.functions.front().is_exported &&
+      api.functions.front().name != api.name) {
+    missing.push_back(api.name);
+    is_certain = true;
+  }
+  if (missing.empty()) return;
+  report.add(is_certain ? kApiNotExported : kApiNotExported.at(Severity::warning),
+             place_of(api, operators),
+             format("{} does not export {}", name_of(kApiLibrary), join(missing, " or ")));
+}
+
+void check_has_kernel(const Api& api, const Operators& operators, bool is_all_generated,
+                      Report& report) {
+  const Operator* const op = operators.find(api.op_type);
+  if (op != nullptr && (op->has_kernels() || op->aicpu != nullptr)) {
+    // A generated API runs exactly the op that it is named after.
+    if (!api.is_variant || !is_all_generated || api.name.starts_with("aclnnInner")) return;
+  }
+  if (op != nullptr && !api.is_variant) {
+    report.add(kApiWithoutKernel, place_of(api, operators),
+               format("{} has an API, but no kernel for any SoC", op->type));
+  } else if (is_all_generated && api.functions.front().header != nullptr) {
+    // Without its header, the op was cut out on purpose.
+    report.add(kApiWithoutKernel, place_of(api, operators),
+               format("{} is generated for an op that the package does not have", api.name));
+  } else if (api.functions.size() == 2) {
+    report.add(kApiWithoutOp, place_of(api, operators),
+               format("{} belongs to no op that has kernels here", api.name));
+  }
+}
+
+}  // namespace
+
+bool has_only_generated_apis(const Operators& operators) {
+  const DynamicLibrary* const library = api_library_of(operators);
+  if (library == nullptr) return true;
+  // A hand-written API that launches a kernel or calls another op does so through these.
+  return std::ranges::none_of(library->imports, [](const DynamicLibrary::Import& symbol) {
+    return symbol.name.starts_with("aclnn") || contains(symbol.name, "13aclOpExecutor") ||
+           contains(symbol.name, "4l0op");
+  });
+}
+
+void check_apis(const PackageChecker& checker) {
+  const Operators& operators = checker.operators();
+  const Package& package = checker.package();
+  const auto is_declared = [](const auto& api) {
+    return api.second.functions.front().header != nullptr;
+  };
+  // A STATIC build has its API in an archive.
+  const bool has_archive =
+      std::ranges::any_of(entries_in(package.entries, "op_api/lib"),
+                          [](const Entry& entry) { return suffix_of(entry.path) == ".a"; });
+  if (operators.api_library() == nullptr && !has_archive &&
+      std::ranges::any_of(operators.apis(), is_declared)) {
+    checker.report().add(kHostLibraryMissing, {package.source, "op_api/lib"},
+                         format("it has API headers, but no {}", kApiLibrary));
+  }
+  const bool has_library = api_library_of(operators) != nullptr;
+  const bool is_all_generated = is_generated(operators);
+  for (const auto& [name, api] : operators.apis()) {
+    if (has_library) check_exported(api, operators, checker.report());
+    check_has_kernel(api, operators, is_all_generated, checker.report());
+  }
+  if (!is_all_generated) return;
+  for (const auto& [type, op] : operators.ops()) {
+    if (!op.has_kernels() || !op.apis.empty()) continue;
+    checker.report().add(kOpWithoutApi, {package.source, op_path(op, op.socs.begin()->first)},
+                         format("{} has kernels, but no API", type));
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,144 @@
+#include <array>
+
+#include "base/path.h"
+#include "cann/host_needs.h"
+#include "check/checks.h"
+
+namespace opkg {
+namespace {
+
+const Rule kTilingMissing{"tiling-missing", Severity::error,
+                          "the op has no tiling function, and every launch fails (error 561002)",
+                          "build the host code; if the op was removed, build in a clean folder"};
+const Rule kProtoMissing{"proto-missing", Severity::warning,
+                         "graphs cannot work out the shapes of the ops' outputs",
+                         "build the prototype library, and package it too", Affects::graphs};
+const Rule kHostAbi{
+    "host-abi", Severity::error,
+    "it has undefined symbols, and the graph engine then fails to start for every vendor",
+    "compile it with -D_GLIBCXX_USE_CXX11_ABI=0, as CANN is"};
+const Rule kHostDependency{"host-dependency", Severity::warning,
+                           "it cannot be loaded on a machine that lacks that library",
+                           "link that library statically, or ship it with a RUNPATH of $ORIGIN"};
+const Rule kGlibcTooNew{"glibc-too-new", Severity::error, "it cannot be loaded there",
+                        "build on a system with that glibc, or an older one"};
+const Rule kHidesToolkit{"hides-toolkit-library", Severity::error,
+                         "programs load it in place of the toolkit's, and lose every built-in API",
+                         "name it libcust_opapi.so", Affects::aclnn};
+const Rule kLinksAllApis{
+    "links-all-apis", Severity::warning,
+    "a search for an API in this library finds the toolkit's too, ahead of other vendors'",
+    "link only the parts that it calls, such as libopapi_math.so", Affects::aclnn};
+
+constexpr std::string_view kToolkitApis = "libopapi.so";
+
+void check_tiling(const Operators& operators, Report& report) {
+  const Package& package = operators.package();
+  const Entry* const library = operators.tiling_library();
+  Strings without;
+  for (const auto& [type, op] : operators.ops()) {
+    if (!op.has_kernels()) continue;
+    without.push_back(type);
+    if (library == nullptr || op.has_tiling != false) continue;
+    report.add(kTilingMissing, {library->origin, op_path(op, op.socs.begin()->first)},
+               format("{} has kernels, but this library has no tiling for it", type));
+  }
+  if (without.empty()) return;
+  if (library == nullptr) {
+    const std::string path =
+        format("{}/lib/linux/{}/{}", kTilingFolder,
+               platform_name(host_platform(package).value_or(kHostPlatform)), kTilingLibrary);
+    report.add(kTilingMissing, {package.source, path},
+               format("there is no {}, and so no tiling for {}", path, some_of(without, 3)),
+               "package the tiling library under exactly that name");
+  }
+  const auto is_library = [](const Entry& entry) {
+    return locate(entry.path).role == Role::host_library;
+  };
+  // A packed library has all the host code in it.
+  if ((library == nullptr || library != operators.api_library()) &&
+      std::ranges::none_of(entries_in(package.entries, "op_proto"), is_library)) {
+    report.add(kProtoMissing, {package.source, "op_proto"}, "there is no library under op_proto/");
+  }
+}
+
+// A function of CANN's that takes or gives the std::string of C++11's ABI.
+bool is_cann_symbol_of_new_abi(std::string_view name) {
+  if (!name.starts_with("_ZN") || !contains(name, "cxx11")) return false;
+  name.remove_prefix(name.starts_with("_ZNK") ? 4 : 3);
+  return std::ranges::any_of(std::array{"2ge", "4gert", "3ops", "8optiling", "4domi"},
+                             [&](const char* space) { return name.starts_with(space); });
+}
+
+void check_abi(const HostLibrary& host, const std::vector<HostLibrary>& all, Report& report) {
+  for (const DynamicLibrary::Import& symbol : host.library.imports) {
+    if (!is_cann_symbol_of_new_abi(symbol.name)) continue;
+    if (std::ranges::any_of(
+            all, [&](const HostLibrary& other) { return other.library.has_export(symbol.name); }))
+      continue;
+    report.add(kHostAbi, host.place,
+               format("it is compiled for the other C++ ABI: it imports {}", symbol.name));
+    return;
+  }
+}
+
+// op_api/lib is on the library path, and a RUNPATH can name places beside the library.
+bool is_reachable(const Package& package, const HostLibrary& host, const std::string& needed) {
+  if (find_entry(package.entries, join_path(parent_of(kApiLibrary), needed)) != nullptr)
+    return true;
+  return std::ranges::any_of(split(host.library.runpath, ":"), [&](std::string_view place) {
+    if (!place.starts_with('$')) return false;
+    const std::string target = link_destination(
+        host.place.path, join_path(path_below(place, first_component(place)), needed));
+    // It may lie beside the vendor, as in a wheel.
+    return target.empty() || host.place.path.empty() ||
+           find_entry(package.entries, target) != nullptr;
+  });
+}
+
+void check_needed(const Package& package, const HostLibrary& host, Report& report) {
+  for (const std::string& needed : host.library.needed) {
+    if (contains(needed, "/")) {
+      report.add(kHostDependency.at(Severity::error), host.place,
+                 format("it needs {} by that path, which is the build machine's", needed),
+                 "give that library a SONAME, and link again");
+    } else if (needed == kToolkitApis && host.place.path == kApiLibrary) {
+      report.add(kLinksAllApis, host.place, format("it links all of {}", needed));
+    } else if (!is_system_library(needed) && !is_cann_library(needed) &&
+               !is_reachable(package, host, needed)) {
+      report.add(
+          kHostDependency, host.place,
+          format("it needs {}, which neither the system, CANN nor the package is known to give it",
+                 needed));
+    }
+  }
+}
+
+}  // namespace
+
+void check_host_code(const PackageChecker& checker) {
+  const Operators& operators = checker.operators();
+  const Package& package = checker.package();
+  Report& report = checker.report();
+  // A staged tree or an archive has none, since that code is linked in later.
+  if (operators.has_host_libraries()) check_tiling(operators, report);
+  if (const Entry* const twin =
+          find_entry(package.entries, join_path(parent_of(kApiLibrary), kToolkitApis))) {
+    report.add(kHidesToolkit, twin->place(), "it has the name of the toolkit's own API library");
+  }
+
+  const std::vector<HostLibrary> libraries = host_libraries(operators.facts());
+  const std::string& glibc = checker.options().glibc;
+  for (const HostLibrary& host : libraries) {
+    check_abi(host, libraries, report);
+    // The library that holds a package is a program's own affair in this.
+    if (!host.place.path.empty() && !package.traits.is_embedded)
+      check_needed(package, host, report);
+    if (const std::string needed = glibc_needed_by(host.library);
+        !glibc.empty() && is_older_version(glibc, needed)) {
+      report.add(kGlibcTooNew, host.place, format("it needs glibc {}, and not {}", needed, glibc));
+    }
+  }
+}
+
+}  // namespace opkg

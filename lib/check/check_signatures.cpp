@@ -1,0 +1,57 @@
+#include "check/checks.h"
+
+namespace opkg {
+namespace {
+
+const Rule kOpsInfoInvalid{
+    "ops-info-invalid", Severity::error,
+    "the op's dtypes and formats cannot be paired, so it is refused or given the wrong ones",
+    "give each tensor's DataType and Format the same number of items", Affects::graphs};
+const Rule kSignatureWithoutKernel{
+    "signature-without-kernel", Severity::error,
+    "calls with these types fail, and graphs must compile the op on the device",
+    "look in the build log for why that kernel failed, or declare fewer types"};
+const Rule kSignatureUndeclared{"signature-undeclared", Severity::warning,
+                                "the kernel is never chosen, and may be left from an earlier build",
+                                "build in a clean folder"};
+
+void check_op(const PackageChecker& checker, const Operator& op, const std::string& soc,
+              const OpOnSoc& cell) {
+  Report& report = checker.report();
+  const auto add = [&](const Rule& rule, std::string message) {
+    report.add(rule, {cell.ops_info->origin, op_path(op, soc)}, std::move(message));
+  };
+  if (const std::string problem = list_problem(*cell.declaration); !problem.empty()) {
+    add(kOpsInfoInvalid, format("in {}, {}", op.type, problem));
+    return;
+  }
+  if (cell.supports.empty() || cell.has_unknown_kernel) return;
+  const std::vector<OfferedSignature> offered = cell.signatures();
+  // An op that declares no types takes whatever is built.
+  if (offered.empty() || !offered.front().is_declared) return;
+  for (const OfferedSignature& row : offered) {
+    if (!row.is_declared) {
+      add(kSignatureUndeclared, format("{} has a kernel for {} on {}, but does not declare that",
+                                       op.type, row.signature.text(), soc));
+    } else if (!row.is_built()) {
+      // A hand-written API may convert its tensors to what is built, and graphs convert formats.
+      const bool fails =
+          row.match == Support::Match::none && has_only_generated_apis(checker.operators());
+      add(fails ? kSignatureWithoutKernel : kSignatureWithoutKernel.at(Severity::warning),
+          format("{} declares {} on {}, but has no kernel for that", op.type, row.signature.text(),
+                 soc));
+    }
+  }
+}
+
+}  // namespace
+
+void check_signatures(const PackageChecker& checker) {
+  for (const auto& [type, op] : checker.operators().ops()) {
+    for (const auto& [soc, cell] : op.socs) {
+      if (cell.declaration != nullptr) check_op(checker, op, soc, cell);
+    }
+  }
+}
+
+}  // namespace opkg

@@ -1,0 +1,274 @@
+#include "inspect/interface_diff.h"
+
+#include "cann/host_needs.h"
+
+namespace opkg {
+namespace {
+
+// All the vendors of one source, as a caller meets them.
+struct Interface {
+  explicit Interface(const std::vector<Operators>& packages) {
+    for (const Operators& operators : packages) add(operators);
+  }
+
+  void add(const Operators& operators) {
+    for (const auto& [type, op] : operators.ops()) {
+      ops.emplace(type, &op);
+      for (const auto& [soc, cell] : op.socs) socs.insert(soc);
+    }
+    // A header alone lets nobody call, but where there is no library, it is all that can be
+    // compared.
+    const bool has_library = operators.api_library() != nullptr;
+    for (const auto& [name, api] : operators.apis()) {
+      if (!has_library || std::ranges::all_of(api.functions, &Api::Function::is_exported))
+        apis.emplace(name, &api);
+    }
+    has_api_library = has_api_library || has_library;
+    if (host_libraries(operators.facts()).empty()) return;
+    platform = host_platform(operators.package());
+    const HostNeeds own = host_needs(operators.facts());
+    if (is_older_version(needs.glibc.version, own.glibc.version)) needs.glibc = own.glibc;
+    if (is_older_version(needs.libstdcxx.version, own.libstdcxx.version))
+      needs.libstdcxx = own.libstdcxx;
+    for (const auto* const libraries : {&own.cann_libraries, &own.other_libraries}) {
+      for (const auto& [library, file] : *libraries) needed.insert(library);
+    }
+  }
+
+  std::set<std::string_view> socs;
+  std::map<std::string_view, const Operator*> ops;
+  std::map<std::string_view, const Api*> apis;
+  bool has_api_library = false;
+  std::optional<Platform> platform;  // set if there is host code
+  HostNeeds needs;
+  std::set<std::string> needed;
+};
+
+// Over the tensors that both have: one that was added or removed is a change of its own.
+bool is_alike(const Signature& first, const Signature& second) {
+  const auto agree = [](const std::vector<TensorType>& left, const std::vector<TensorType>& right) {
+    const auto is_same = [](const std::string& one, const std::string& other) {
+      return one == other || one.empty() || other.empty();
+    };
+    for (size_t index = 0; index < std::min(left.size(), right.size()); ++index) {
+      if (!is_same(left[index].dtype, right[index].dtype) ||
+          !is_same(left[index].format, right[index].format))
+        return false;
+    }
+    return true;
+  };
+  return agree(first.inputs, second.inputs) && agree(first.outputs, second.outputs);
+}
+
+// The best of the rows that stand for this signature, or null.
+const OfferedSignature* offer_of(const Signature& signature,
+                                 const std::vector<OfferedSignature>& rows) {
+  const OfferedSignature* best = nullptr;
+  for (const OfferedSignature& row : rows) {
+    if (is_alike(signature, row.signature) && (best == nullptr || row.is_built())) best = &row;
+  }
+  return best;
+}
+
+class InterfaceDiff {
+ public:
+  InterfaceDiff(const Interface& before, const Interface& after) : before_(before), after_(after) {}
+
+  std::vector<InterfaceChange> run() && {
+    compare_socs();
+    compare_ops();
+    compare_apis();
+    compare_host_needs();
+    return std::move(changes_);
+  }
+
+ private:
+  void add(std::string_view kind, std::string_view op, std::string text, bool is_breaking) {
+    changes_.push_back({kind, std::string(op), std::move(text), is_breaking});
+  }
+
+  void compare_socs() {
+    for (const std::string_view soc : before_.socs) {
+      if (!after_.socs.contains(soc)) add("soc", "", format("removed SoC {}", soc), true);
+    }
+    for (const std::string_view soc : after_.socs) {
+      if (!before_.socs.contains(soc)) add("soc", "", format("added SoC {}", soc), false);
+    }
+  }
+
+  void compare_ops() {
+    for (const auto& [type, op] : after_.ops) {
+      if (!before_.ops.contains(type)) add("op", type, format("added op {}", type), false);
+    }
+    for (const auto& [type, op] : before_.ops) {
+      if (const auto now = after_.ops.find(type); now != after_.ops.end()) {
+        compare_op(*op, *now->second);
+      } else {
+        add("op", type, format("removed op {}", type), true);
+      }
+    }
+  }
+
+  void compare_op(const Operator& before, const Operator& after) {
+    const std::string& type = after.type;
+    // A SoC may have a declaration of its own, but most changes are the same for all.
+    std::set<std::string> said;
+    const auto compare_declarations = [&](const Declaration* old, const Declaration* now) {
+      if (old == nullptr || now == nullptr) return;
+      for (InterfaceChange& change : compare_parameters(*old, *now)) {
+        if (said.insert(change.text).second) changes_.push_back(std::move(change));
+      }
+    };
+    if (before.aicpu != nullptr && after.aicpu != nullptr)
+      compare_declarations(&before.aicpu->declaration, &after.aicpu->declaration);
+    for (const auto& [soc, cell] : before.socs) {
+      if (const auto now = after.socs.find(soc); now != after.socs.end()) {
+        compare_declarations(cell.declaration, now->second.declaration);
+        compare_signatures(type, soc, cell, now->second);
+      } else if (after_.socs.contains(soc)) {
+        add("soc", type, format("{}: no longer on {}", type, soc), after.aicpu == nullptr);
+      }
+    }
+    for (const auto& [soc, cell] : after.socs) {
+      if (!before.socs.contains(soc) && before_.socs.contains(soc))
+        add("soc", type, format("{}: now on {} too", type, soc), false);
+    }
+    if ((before.aicpu != nullptr) != (after.aicpu != nullptr)) {
+      add("op", type,
+          format("{}: {} on the AICPU", type, after.aicpu != nullptr ? "now" : "no longer"),
+          after.aicpu == nullptr);
+    }
+    if (before.has_tiling == true && after.has_kernels() && after.has_tiling != true)
+      add("op", type, format("{}: its tiling is gone", type), true);
+  }
+
+  void compare_signatures(const std::string& type, const std::string& soc, const OpOnSoc& before,
+                          const OpOnSoc& after) {
+    const std::vector<OfferedSignature> old_rows = before.signatures();
+    const std::vector<OfferedSignature> new_rows = after.signatures();
+    const size_t count = changes_.size();
+    const auto say = [&](const OfferedSignature& row, std::string_view what, bool is_breaking) {
+      add("signature", type, format("{} on {}: {} {}", type, soc, row.signature.text(), what),
+          is_breaking);
+    };
+    for (const OfferedSignature& row : old_rows) {
+      const OfferedSignature* const now = offer_of(row.signature, new_rows);
+      if (now == nullptr) {
+        say(row, "is gone", true);
+      } else if (now->is_built() != row.is_built()) {
+        say(row, row.is_built() ? "was built, and is now only declared" : "is now built",
+            row.is_built());
+      }
+    }
+    for (const OfferedSignature& row : new_rows) {
+      if (offer_of(row.signature, old_rows) == nullptr)
+        say(row, row.is_built() ? "is new" : "is new, and only declared", false);
+    }
+    // An op may name no types at all.
+    if (changes_.size() == count && (before.kernels > 0) != (after.kernels > 0)) {
+      add("soc", type,
+          format("{}: {} kernels for {}", type, after.kernels > 0 ? "now has" : "no longer has",
+                 soc),
+          after.kernels == 0);
+    }
+  }
+
+  void compare_apis() {
+    if (before_.has_api_library && !after_.has_api_library && !before_.apis.empty())
+      add("api", "", "the API library is gone", true);
+    for (const auto& [name, api] : before_.apis) {
+      const auto now = after_.apis.find(name);
+      if (now == after_.apis.end()) {
+        add("api", api->op_type, format("removed API {}", name), true);
+        continue;
+      }
+      for (const Api::Function& function : api->functions)
+        compare_function(*api, function, *now->second);
+    }
+    for (const auto& [name, api] : after_.apis) {
+      if (!before_.apis.contains(name))
+        add("api", api->op_type, format("added API {}", name), false);
+    }
+  }
+
+  void compare_function(const Api& api, const Api::Function& before, const Api& after) {
+    const auto now = std::ranges::find(after.functions, before.name, &Api::Function::name);
+    if (now == after.functions.end() ||
+        (before.prototype != nullptr && now->prototype == nullptr)) {
+      add("api", api.op_type,
+          format("{} is {}", before.name,
+                 now == after.functions.end() ? "gone" : "in no header any more"),
+          true);
+      return;
+    }
+    if (before.prototype == nullptr || before.prototype->text() == now->prototype->text()) return;
+    const auto& old_list = before.prototype->parameters;
+    const auto& new_list = now->prototype->parameters;
+    const auto type = &Prototype::Parameter::type;
+    bool is_breaking = before.prototype->result != now->prototype->result ||
+                       !std::ranges::equal(old_list, new_list, {}, type, type);
+    // Two tensors that swap places still compile, and then compute the wrong thing.
+    for (size_t place = 0; !is_breaking && place < old_list.size(); ++place) {
+      const std::string& name = old_list[place].name;
+      is_breaking =
+          !name.empty() && name != new_list[place].name &&
+          std::ranges::find(new_list, name, &Prototype::Parameter::name) != new_list.end();
+    }
+    add("api", api.op_type,
+        format("{} was {}, and is now {}", before.name, list_text(*before.prototype),
+               list_text(*now->prototype)),
+        is_breaking);
+  }
+
+  static std::string list_text(const Prototype& function) {
+    std::string text = function.text();
+    return text.erase(function.result.size(), function.name.size() + 1);
+  }
+
+  void compare_floor(std::string_view library, const Floor& before, const Floor& after) {
+    const bool is_higher = is_older_version(before.version, after.version);
+    if (!is_higher && !is_older_version(after.version, before.version)) return;
+    const auto or_any = [](const Floor& floor) {
+      return floor.version.empty() ? "any" : floor.version;
+    };
+    add("host", "",
+        format("{}: needed {}, and now needs {}{}", library, or_any(before), or_any(after),
+               is_higher ? format(", for {}", after.file) : ""),
+        is_higher);
+  }
+
+  void compare_host_needs() {
+    if (!before_.platform || !after_.platform) return;
+    if (before_.platform != after_.platform) {
+      add("host", "",
+          format("the host CPU was {}, and is now {}", platform_name(*before_.platform),
+                 platform_name(*after_.platform)),
+          true);
+    }
+    compare_floor("glibc", before_.needs.glibc, after_.needs.glibc);
+    compare_floor("libstdc++ (GLIBCXX)", before_.needs.libstdcxx, after_.needs.libstdcxx);
+    for (const std::string& library : after_.needed) {
+      if (!before_.needed.contains(library))
+        add("host", "", format("now needs {}", library), false);
+    }
+    for (const std::string& library : before_.needed) {
+      if (!after_.needed.contains(library))
+        add("host", "", format("no longer needs {}", library), false);
+    }
+  }
+
+  const Interface& before_;
+  const Interface& after_;
+  std::vector<InterfaceChange> changes_;
+};
+
+}  // namespace
+
+std::vector<InterfaceChange> compare_interfaces(const std::vector<Operators>& before,
+                                                const std::vector<Operators>& after) {
+  const Interface old_interface(before);
+  const Interface new_interface(after);
+  return InterfaceDiff(old_interface, new_interface).run();
+}
+
+}  // namespace opkg

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cann/operators.h"
+
+namespace opkg {
+
+// Something that a user of the package would notice.
+struct InterfaceChange {
+  std::string_view kind;  // soc, op, signature, tensor, attribute, api or host
+  std::string op;         // empty if it concerns no single op
+  std::string text;
+  // It can break a program or a graph that worked with the old package.
+  bool is_breaking = false;
+};
+
+// Callers do not see vendors, so each side counts as one set of ops.
+std::vector<InterfaceChange> compare_interfaces(const std::vector<Operators>& before,
+                                                const std::vector<Operators>& after);
+
+// The tensors and attributes of one op. Callers pass them by position, so a new name breaks nobody.
+std::vector<InterfaceChange> compare_parameters(const Declaration& before,
+                                                const Declaration& after);
+
+}  // namespace opkg

@@ -1,0 +1,105 @@
+// What `opkg diff` says to a user, and what it takes for a break.
+#include "support/vendor.h"
+#include "synthetic.h"
+
+namespace test {
+namespace {
+
+const std::string kAttributes =
+    R"(, "attr": {"list": "a,b"}, "attr_a": {"type": "float", "paramType": "optional", "defaultValue": "1"},)"
+    R"( "attr_b": {"type": "int", "paramType": "optional", "defaultValue": "0"})";
+
+struct Released : SoundVendor {
+  Released() {
+    declare(tensors("float16", "ND") + kAttributes);
+    ok("mkdir old; cp -a customize old");
+  }
+
+  // Requires that `diff` says this before the files, and gives true if it is a break.
+  bool breaks(const std::string& phrase) const {
+    const Run all = run("opkg diff old customize");
+    CHECK(all.code == 1);
+    CHECK_THAT(all.out.substr(0, all.out.find(" file ")), Contains(phrase));
+    const Run breaking = run("opkg diff old customize --breaking");
+    CHECK(opkg::contains(breaking.out, phrase) == (breaking.code == 1));
+    CHECK(opkg::contains(breaking.out, "no breaking change") == (breaking.code == 0));
+    return breaking.code == 1;
+  }
+  bool edit_breaks(const std::string& file, const std::string& script,
+                   const std::string& phrase) const {
+    INFO(script);
+    ok(format("sed -i -E '{}' {}", script, file));
+    const bool result = breaks(phrase);
+    ok(format("cp old/{0} {0}", file));
+    return result;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Released, "breaking: tensors and attributes") {
+  const auto edit = [&](const std::string& script, const std::string& phrase) {
+    return edit_breaks(ops_info, script, phrase);
+  };
+  CHECK_FALSE(edit(R"(s/"x"/"self"/)", "input x is now called self"));
+  CHECK(edit(R"(s/"x"/"t"/; s/"y"/"x"/; s/"t"/"y"/)", "input x moved from place 1 to 2"));
+  CHECK(edit(R"(s/"output0"/"input2": {"name": "w"}, &/)", "input w is new, and required"));
+  CHECK_FALSE(edit(R"(s/"output0"/"input2": {"name": "w", "paramType": "optional"}, &/)",
+                   "input w is new, and optional"));
+  CHECK_FALSE(
+      edit(R"(s/"name": "y"/&, "paramType": "optional"/)", "was required, and is now optional"));
+  CHECK(edit(R"(s/"input1"/"other"/)", "input y is gone"));
+  CHECK(edit(R"(s/"1"/"2"/)", "attribute a had the default 1, and now has 2"));
+  CHECK(edit(R"(s/"int"/"bool"/)", "attribute b was int, and is now bool"));
+  CHECK(edit("s/a,b/b,a/", "attribute a moved"));
+  CHECK(edit("s/optional/required/", "attribute a is now required"));
+  replace(ops_info, R"("1")", R"("1.0")");
+  CHECK(ok("opkg diff old customize --breaking") == "no breaking change\n");
+}
+
+TEST_CASE_METHOD(Released, "breaking: prototypes") {
+  const auto edit = [&](const std::string& script) {
+    return edit_breaks(header, script, "aclnnAddCustomGetWorkspaceSize was");
+  };
+  CHECK_FALSE(edit(R"(s/\*x/*self/)"));
+  CHECK(edit(R"(s/const aclTensor \*y/const aclScalar *y/)"));
+  CHECK(edit(R"(s/\*x, (.*)\*y/*y, \1*x/)"));
+  CHECK(edit(R"(s/\*y,/& int64_t axis,/)"));
+  ok(R"(sed -i 's|const aclTensor \*x|/* a comment */ aclTensor const* x|; s/uint64_t workspaceSize/const &/; s/$/\r/' )" +
+     header);
+  CHECK(JsonReport(*this, "opkg diff old customize --json", 1)["/changes"] == "[]");
+  library(api, synthetic::host_source({}, {"Fmax"}));
+  CHECK(breaks("removed API aclnnAddCustom"));
+}
+
+TEST_CASE_METHOD(Released, "breaking: signatures, ops, SoCs and the host") {
+  SECTION("a rebuilt kernel") {
+    replace(object, "code", "c0de");
+    CHECK_FALSE(breaks("changed op AddCustom"));
+  }
+  SECTION("a gained signature, and a lost one") {
+    declare(tensors("float16,int8", "ND,ND") + kAttributes);
+    CHECK_FALSE(breaks("int8, int8 -> int8 is new, and only declared"));
+    ok(format("sed -i s/float16/int8/ {}/kernel/ascend910b/add_custom/*.json", tbe));
+    CHECK(breaks("float16, float16 -> float16 was built, and is now only declared"));
+  }
+  SECTION("ops and SoCs") {
+    tree.op("New").op("New", k310p).op("Fmax", k310p);
+    refresh();
+    declare(tensors("float16", "ND") + kAttributes);
+    CHECK_FALSE(breaks("added SoC ascend310p\nadded op New"));
+    refuses("opkg diff customize old --breaking",
+            {"removed SoC ascend310p", "removed op New", "2 breaking changes"});
+  }
+  SECTION("glibc") {
+    library(tiling, host_source() + "#include <dlfcn.h>\nvoid* f(void) { return dlopen(0, 0); }");
+    CHECK(breaks("and now needs 2.34"));
+    ok("opkg diff customize old --breaking");
+  }
+  SECTION("a file that cannot be read") {
+    write(ops_info, "{");
+    refuses("opkg diff old customize --breaking", {ops_info, "cannot tell"});
+  }
+}
+
+}  // namespace test
