@@ -59,11 +59,13 @@ std::optional<Platform> platform_value(const Arguments& arguments) {
                    "use x86_64 or aarch64");
 }
 
-Selection selection_value(const Arguments& arguments) {
+Selection selection_value(const Arguments& arguments, Purpose purpose) {
   Selection selection{.sources = arguments.operands,
                       .host_from = arguments.value(kHostFromFlag),
                       .vendor = arguments.value(kVendorFlag),
                       .excludes = arguments.values(kExcludeFlag),
+                      .ops = required_names(arguments, kOpsFlag),
+                      .without_ops = required_names(arguments, kWithoutOpsFlag),
                       .read = {.kernel_folder = arguments.value(kKernelFolderFlag),
                                .framework_type = arguments.value(kFrameworkFlag),
                                .socs = parse_soc_list(arguments.value(kSocsFlag))}};
@@ -71,7 +73,7 @@ Selection selection_value(const Arguments& arguments) {
     selection.sources.insert(selection.sources.begin(), required_value(arguments, kInputPathFlag));
   }
   if (selection.sources.empty()) throw UsageError("", "name the tree or package to read");
-  if (const std::string problem = vendor_name_problem(selection.vendor);
+  if (const std::string problem = vendor_name_problem(selection.vendor, purpose);
       arguments.has(kVendorFlag) && !problem.empty()) {
     throw UsageError("", problem);
   }

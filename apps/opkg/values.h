@@ -22,6 +22,9 @@ inline constexpr Flag kPlatformFlag{"platform", 'p', "CPU",
                                     "x86_64 or aarch64 (default: this machine's)", true};
 inline constexpr Flag kExcludeFlag{"exclude", '\0', "GLOB",
                                    "Leave out the files that match; may be repeated"};
+inline constexpr Flag kOpsFlag{"op", '\0', "OPS",
+                               "Only these ops, joined by commas (default: all)"};
+inline constexpr Flag kWithoutOpsFlag{"without-op", '\0', "OPS", "Leave out these ops"};
 inline constexpr Flag kHostFromFlag{"host-from", '\0', "SRC",
                                     "With several sources, take the host files from this one"};
 inline constexpr Flag kNoCheckFlag{"no-check", '\0', "",
@@ -44,7 +47,7 @@ std::string input_path(const Arguments& arguments, const Flag& flag);
 
 uint64_t number_in(std::string_view text, const Flag& flag, uint64_t least, uint64_t most);
 std::optional<Platform> platform_value(const Arguments& arguments);
-Selection selection_value(const Arguments& arguments);
+Selection selection_value(const Arguments& arguments, Purpose purpose = Purpose::installing);
 
 // The packages of the one operand, for a command that only reads.
 std::vector<Package> opened_operand(const Arguments& arguments);

@@ -1,5 +1,6 @@
 #include "cann/api_header.h"
 
+#include <functional>
 #include <span>
 
 namespace opkg {
@@ -179,6 +180,26 @@ void skip_block(Lexer& lexer) {
   }
 }
 
+// Calls `visit` with each prototype and the part of `text` that it takes up.
+void for_each_prototype(Bytes text, const std::function<void(Prototype, Bytes)>& visit) {
+  constexpr size_t kLongestStatement = 4096;
+  Lexer lexer(text);
+  std::vector<std::string_view> statement;
+  for (std::string_view word; !(word = lexer.next()).empty();) {
+    if (!is_one_of(word, {";", "{", "}"})) {
+      if (statement.size() < kLongestStatement) statement.push_back(word);
+      continue;
+    }
+    // A body, a struct or a namespace holds nothing that a library exports by its plain name.
+    if (word == "{" && (statement.empty() || statement.back() != "\"C\"")) skip_block(lexer);
+    if (auto function = word == ";" ? prototype_of(statement) : std::nullopt) {
+      function->is_conditional = lexer.is_conditional();
+      visit(std::move(*function), Bytes(statement.front().begin(), word.end()));
+    }
+    statement.clear();
+  }
+}
+
 }  // namespace
 
 std::string Prototype::Parameter::text() const {
@@ -195,24 +216,25 @@ std::string Prototype::text() const {
 }
 
 ApiHeader read_api_header(Bytes text) {
-  constexpr size_t kLongestStatement = 4096;
   ApiHeader header;
-  Lexer lexer(text);
-  std::vector<std::string_view> statement;
-  for (std::string_view word; !(word = lexer.next()).empty();) {
-    if (!is_one_of(word, {";", "{", "}"})) {
-      if (statement.size() < kLongestStatement) statement.push_back(word);
-      continue;
-    }
-    // A body, a struct or a namespace holds nothing that a library exports by its plain name.
-    if (word == "{" && (statement.empty() || statement.back() != "\"C\"")) skip_block(lexer);
-    if (auto function = word == ";" ? prototype_of(statement) : std::nullopt) {
-      function->is_conditional = lexer.is_conditional();
-      header.functions.push_back(std::move(*function));
-    }
-    statement.clear();
-  }
+  for_each_prototype(
+      text, [&](Prototype function, Bytes) { header.functions.push_back(std::move(function)); });
   return header;
+}
+
+std::string without_prototypes(Bytes text, const Strings& functions) {
+  std::string kept;
+  Bytes::const_iterator copied = text.begin();
+  for_each_prototype(text, [&](const Prototype& function, Bytes part) {
+    if (!has(functions, function.name)) return;
+    kept.append(copied, part.begin());
+    copied = part.end();
+    // An #if around extern "C" may end inside it.
+    for (const std::string_view line : split(part, "\n")) {
+      if (trim(line).starts_with('#')) kept += format("\n{}\n", line);
+    }
+  });
+  return kept.append(copied, text.end());
 }
 
 }  // namespace opkg

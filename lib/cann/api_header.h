@@ -30,4 +30,7 @@ struct ApiHeader {
 // and follows no #include, and passes over whatever it does not understand.
 ApiHeader read_api_header(Bytes text);
 
+// The same header without the prototypes of these functions.
+std::string without_prototypes(Bytes text, const Strings& functions);
+
 }  // namespace opkg

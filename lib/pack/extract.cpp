@@ -78,7 +78,7 @@ void write_sections(const Package& package, const std::string& target, const std
 }  // namespace
 
 ExtractSummary extract(const ExtractOptions& options, Report& report) {
-  const std::vector<Package> packages = select_each_vendor(options.selection);
+  const std::vector<Package> packages = select_each_vendor(options.selection, report);
   Transaction transaction({options.folder});
   ExtractSummary summary;
   std::set<std::string_view> vendors;

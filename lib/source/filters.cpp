@@ -22,25 +22,30 @@ void keep_embeddable(Package& package) {
   for (Entry& entry : package.entries) entry.link_target.clear();
 }
 
-void exclude(Package& package, const Strings& globs) {
-  if (globs.empty()) return;
+std::set<std::string> exclude(Package& package, const Strings& globs) {
+  std::set<std::string> used;
+  if (globs.empty()) return used;
   const auto is_excluded = [&](const Entry& entry) {
     // The folders above the source are no part of the package, and must not match.
     const std::string_view origin = is_within(entry.origin, package.source)
                                         ? path_below(entry.origin, package.source)
                                         : name_of(entry.origin);
-    return std::ranges::any_of(globs, [&](const std::string& written) {
-      // It may be written as the shell completes it: from the current folder, or with "./".
-      const bool starts_at_source = written != package.source && is_within(written, package.source);
-      std::string glob(starts_at_source ? path_below(written, package.source) : written);
-      if (glob.starts_with("./")) glob.erase(0, 2);
-      return matches_glob(written, join_path(package.vendor, entry.path)) ||
-             matches_glob(glob, origin) || written == entry.origin;
-    });
+    return 0 < std::ranges::count_if(globs, [&](const std::string& written) {
+             // It may be written as the shell completes it: from the current folder, or with "./".
+             const bool starts_at_source =
+                 written != package.source && is_within(written, package.source);
+             std::string glob(starts_at_source ? path_below(written, package.source) : written);
+             if (glob.starts_with("./")) glob.erase(0, 2);
+             const bool matches = matches_glob(written, join_path(package.vendor, entry.path)) ||
+                                  matches_glob(glob, origin) || written == entry.origin;
+             if (matches) used.insert(written);
+             return matches;
+           });
   };
   package.skip_if([&](const Entry& entry) { return is_excluded(entry) ? "excluded" : ""; });
   std::erase_if(package.empty_folders, is_excluded);
   package.flatten_broken_links();
+  return used;
 }
 
 void select_socs(Package& package, const Strings& socs) {

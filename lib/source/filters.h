@@ -8,7 +8,8 @@ namespace opkg {
 
 void drop_litter(Package& package);
 void keep_embeddable(Package& package);
-void exclude(Package& package, const Strings& globs);
+// Returns the globs that matched.
+std::set<std::string> exclude(Package& package, const Strings& globs);
 
 // Refuses a SoC that the package does not have. An empty list keeps all.
 void select_socs(Package& package, const Strings& socs);

@@ -10,7 +10,9 @@
 #include "codegen/template.h"
 #include "container/installer.h"
 #include "source/filters.h"
+#include "source/op_filter.h"
 #include "source/source.h"
+#include "source/union.h"
 
 namespace opkg {
 namespace {
@@ -18,17 +20,12 @@ namespace {
 const Rule kInstallScriptReplaced{"install-script-replaced", Severity::warning,
                                   "what else that script did is no longer done",
                                   "keep the vendor's name to keep the script"};
+const Rule kExcludeUnused{"exclude-unused", Severity::warning,
+                          "what it was meant to leave out may be in the package",
+                          "compare it with the paths that opkg list --files shows"};
 const Rule kHostCodeNotEmbedded{"host-code-not-embedded", Severity::warning,
                                 "without it the op has no tiling, shapes or API",
                                 "link the op's host code into the same library as the registry"};
-
-constexpr size_t kConflictsNamed = 20;
-
-// What one SoC's build makes, or every build makes alike. The rest comes from the host's build.
-bool is_device_side(const Entry& entry) {
-  const Location location = locate(entry.path);
-  return !location.soc.empty() || location.role == Role::kernel_source;
-}
 
 void warn_of_host_code(const Package& package, Report& report) {
   if (package.traits.is_unfinished) return;
@@ -89,57 +86,35 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
                 "name the build folder, usually build_out; -k names its kernel folder");
   }
   const std::string vendor = selection.vendor.empty() ? package.vendor : selection.vendor;
-  if (const std::string problem = vendor_name_problem(vendor); !problem.empty()) {
+  if (const std::string problem = vendor_name_problem(vendor, purpose); !problem.empty()) {
     throw Error(package.source, problem, "choose another with -n");
   }
   report_source_faults(package, report);
   if (purpose == Purpose::installing) prepare_to_install(package, vendor, report);
   rename_vendor(package, vendor);
-  exclude(package, selection.excludes);
-  if (purpose == Purpose::embedding) {
-    warn_of_host_code(package, report);
-    keep_embeddable(package);
-    package.installer_files.clear();
-  }
   return package;
 }
 
-void refuse_conflicts(const Package& united, const Package& other) {
-  Strings conflicts;
-  bool all_host_side = true;
-  for (const Entry& entry : other.entries) {
-    const Entry* const present = find_entry(united.entries, entry.path);
-    if (present == nullptr || have_same_content(*present, entry)) continue;
-    conflicts.push_back(entry.path);
-    all_host_side = all_host_side && !is_device_side(entry);
+// A glob or an op's name need only match in one of the packages.
+void filter(std::vector<Package>& packages, const Selection& selection, Report& report) {
+  std::set<std::string> used_globs;
+  OpFilter ops(selection.ops, selection.without_ops);
+  for (Package& package : packages) {
+    used_globs.merge(exclude(package, selection.excludes));
+    ops.apply(package);
   }
-  if (conflicts.empty()) return;
-  const size_t count = conflicts.size();
-  conflicts.resize(std::min(count, kConflictsNamed));
-  throw Error(other.source,
-              format("it differs from {} in {}: {}{}", united.source, counted(count, "shared path"),
-                     join(conflicts, ", "), count > conflicts.size() ? ", ..." : ""),
-              all_host_side ? "choose whose host files to take with --host-from SRC"
-                            : "build each SoC once, and all from the same sources");
+  ops.require_matches(packages.front().source);
+  for (const std::string& glob : selection.excludes) {
+    if (used_globs.contains(glob)) continue;
+    report.add(kExcludeUnused, {packages.front().source},
+               format("--exclude \"{}\" matches none of its files", glob));
+  }
 }
 
-void unite(Package& united, Package other) {
-  if (other.vendor != united.vendor) {
-    throw Error(other.source,
-                format("its vendor is {}, but that of {} is {}", other.vendor, united.source,
-                       united.vendor),
-                "give the result one name with -n");
-  }
-  refuse_conflicts(united, other);
-  std::erase_if(other.entries, [&](const Entry& entry) {
-    return find_entry(united.entries, entry.path) != nullptr;
-  });
-  append(united.entries, std::move(other.entries));
-  append(united.empty_folders, std::move(other.empty_folders));
-  append(united.watched, std::move(other.watched));
-  append(united.consulted, std::move(other.consulted));
-  for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], std::move(origins));
-  united.settle();
+void prepare_to_embed(Package& package, Report& report) {
+  warn_of_host_code(package, report);
+  keep_embeddable(package);
+  package.installer_files.clear();
 }
 
 // Two vendors of one archive have the same source, but their files' origins differ.
@@ -187,17 +162,15 @@ Package choose_vendor(std::vector<Package> packages, const std::string& vendor) 
 }
 
 Package select_package(const Selection& selection, Purpose purpose, Report& report) {
-  const Strings sources = ordered_sources(selection);
-  Package package = open_one(sources.front(), selection, purpose, report);
-  for (const std::string& source : std::span(sources).subspan(1)) {
-    Package other = open_one(source, selection, purpose, report);
-    if (!selection.host_from.empty()) {
-      other.skip_if([](const Entry& entry) {
-        return is_device_side(entry) ? "" : "taken from --host-from instead";
-      });
-    }
-    unite(package, std::move(other));
+  std::vector<Package> packages;
+  for (const std::string& source : ordered_sources(selection)) {
+    packages.push_back(open_one(source, selection, purpose, report));
   }
+  filter(packages, selection, report);
+  if (purpose == Purpose::embedding) {
+    for (Package& package : packages) prepare_to_embed(package, report);
+  }
+  Package package = unite(std::move(packages), !selection.host_from.empty());
   // An archive's CPU is not that of what is made from it.
   package.platform.reset();
   package.traits.is_loadable = false;
@@ -213,13 +186,22 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
   return package;
 }
 
-std::vector<Package> select_each_vendor(const Selection& selection) {
+std::vector<Package> select_each_vendor(const Selection& selection, Report& report) {
   std::vector<Package> packages = open_source(selection.sources.front(), selection.read);
+  filter(packages, selection, report);
   for (Package& package : packages) {
-    exclude(package, selection.excludes);
     select_socs(package, selection.read.socs);
+    if (package.skipped.contains(std::string(kOtherOps))) ensure_impl_folder(package);
   }
   return packages;
+}
+
+std::string vendor_name_problem(const std::string& name, Purpose purpose) {
+  // An installer holds no C++, and programs may have the vendor's path built in.
+  std::string as_word = name;
+  if (purpose == Purpose::installing && !name.starts_with('-'))
+    std::ranges::replace(as_word, '-', '_');
+  return vendor_name_problem(as_word).empty() ? "" : vendor_name_problem(name);
 }
 
 }  // namespace opkg

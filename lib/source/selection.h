@@ -12,6 +12,8 @@ struct Selection {
   std::string host_from;  // one of the sources, or empty
   std::string vendor;     // empty to keep the sources' own
   Strings excludes;
+  Strings ops;  // empty for all
+  Strings without_ops;
   ReadOptions read;
 };
 
@@ -21,7 +23,10 @@ enum class Purpose : uint8_t { embedding, installing };
 Package select_package(const Selection& selection, Purpose purpose, Report& report);
 
 // Opens the one source, and filters each of its vendors in the same way.
-std::vector<Package> select_each_vendor(const Selection& selection);
+std::vector<Package> select_each_vendor(const Selection& selection, Report& report);
+
+// Why this cannot name the vendor of what is written, or empty.
+std::string vendor_name_problem(const std::string& name, Purpose purpose);
 
 // The source's install.sh, or null if it has none or opkg wrote it. One that opkg wrote is always
 // replaced, so that it names the right CPU and gets any fix.

@@ -26,17 +26,17 @@ Outcome run(const Arguments& arguments, Report& report) {
 }  // namespace
 
 Command bundle_command() {
-  return {
-      .name = "bundle",
-      .summary = "Write a self-extracting installer, or its compressed tar",
-      .operands = "SRC... -o FILE",
-      .fewest_operands = 1,
-      .flags = {kOutputFlag, kCompressFlag, kKernelFolderFlag, kVendorFlag, kSocsFlag,
-                kFrameworkFlag, kExcludeFlag, kHostFromFlag, kNoCheckFlag, kStrictFlag, kAllowFlag},
-      .examples = {"opkg bundle build_out -o custom_opp.run",
-                   "opkg bundle build_out --compress xz -o small.run",
-                   "opkg bundle 910b.run 310p.run --host-from 910b.run -o all.run"},
-      .run = run};
+  return {.name = "bundle",
+          .summary = "Write a self-extracting installer, or its compressed tar",
+          .operands = "SRC... -o FILE",
+          .fewest_operands = 1,
+          .flags = {kOutputFlag, kCompressFlag, kKernelFolderFlag, kVendorFlag, kSocsFlag,
+                    kFrameworkFlag, kExcludeFlag, kOpsFlag, kWithoutOpsFlag, kHostFromFlag,
+                    kNoCheckFlag, kStrictFlag, kAllowFlag},
+          .examples = {"opkg bundle build_out -o custom_opp.run",
+                       "opkg bundle build_out --compress xz -o small.run",
+                       "opkg bundle 910b.run 310p.run --host-from 910b.run -o all.run"},
+          .run = run};
 }
 
 }  // namespace opkg

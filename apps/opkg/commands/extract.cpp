@@ -39,7 +39,8 @@ Command extract_command() {
           .operands = "SRC -o DIR",
           .fewest_operands = 1,
           .most_operands = 1,
-          .flags = {kOutputFlag, kSectionFlag, kKernelFolderFlag, kSocsFlag, kExcludeFlag},
+          .flags = {kOutputFlag, kSectionFlag, kKernelFolderFlag, kSocsFlag, kExcludeFlag, kOpsFlag,
+                    kWithoutOpsFlag},
           .examples = {"opkg extract custom_opp.run -o vendors",
                        "opkg extract kernel_meta -o sim --section .text"},
           .run = run};

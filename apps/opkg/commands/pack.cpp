@@ -16,7 +16,7 @@ constexpr Flag kBasePathFlag{"base-path", 'c', "DIR", "Also copy the vendor tree
 
 Outcome run(const Arguments& arguments, Report& report) {
   PackOptions options{
-      .selection = selection_value(arguments),
+      .selection = selection_value(arguments, Purpose::embedding),
       .registry_folder = without_final_slash(arguments.value(kRegistryFilePathFlag)),
       .staging_base = without_final_slash(arguments.value(kBasePathFlag)),
       .depfile = arguments.value(kDepfileFlag),
@@ -36,8 +36,8 @@ Command pack_command() {
           .operands = "SRC... -o DIR",
           .flags = {kInputPathFlag, kOutputPathFlag, kRegistryFilePathFlag, kBasePathFlag,
                     kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kPlatformFlag,
-                    kExcludeFlag, kHostFromFlag, kNoCheckFlag, kStrictFlag, kAllowFlag, kDryRunFlag,
-                    kDepfileFlag},
+                    kExcludeFlag, kOpsFlag, kWithoutOpsFlag, kHostFromFlag, kNoCheckFlag,
+                    kStrictFlag, kAllowFlag, kDryRunFlag, kDepfileFlag},
           .examples = {"opkg pack build_out -o out",
                        "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
           .run = run};

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+
+#include "package/package.h"
+
+namespace opkg {
+
+// Why the filter skips a file.
+inline constexpr std::string_view kOtherOps = "other ops";
+
+// Cuts packages down to some of their ops. What belongs to a dropped op alone goes with it, and the
+// files that list it are rewritten. Host libraries and shared sources stay. One filter serves all
+// the sources of a job, since a name need only match in one of them.
+class OpFilter {
+ public:
+  // With nothing `wanted`, every op is that is not `unwanted`.
+  OpFilter(Strings wanted, Strings unwanted);
+
+  void apply(Package& package);
+  // After the last package. Refuses a name that matched nothing, and a choice that left no op.
+  void require_matches(const std::string& source) const;
+
+ private:
+  Strings wanted_;
+  Strings unwanted_;
+  std::set<std::string> matched_;
+  std::set<std::string> seen_types_;
+  bool has_kept_op_ = false;
+};
+
+}  // namespace opkg

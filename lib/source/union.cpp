@@ -1,0 +1,129 @@
+#include "source/union.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "cann/operators.h"
+
+namespace opkg {
+namespace {
+
+constexpr size_t kMostNamed = 20;
+constexpr std::string_view kTwoVendors =
+    "give each package a vendor name of its own with -n, and install both";
+
+// What one SoC's build makes, or every build makes alike. The rest comes from the host's build.
+bool is_device_side(const Entry& entry) {
+  const Location location = locate(entry.path);
+  return !location.soc.empty() || location.role == Role::kernel_source;
+}
+
+Strings op_types_of(const Package& package) {
+  const Operators operators = Operators::outline(package);
+  const auto types = std::views::keys(operators.ops());
+  return {types.begin(), types.end()};
+}
+
+std::string way_out(const Package& united, const Package& other, bool is_all_host_side) {
+  const Strings ours = op_types_of(united);
+  const Strings theirs = op_types_of(other);
+  const bool one_has_all =
+      std::ranges::includes(ours, theirs) || std::ranges::includes(theirs, ours);
+  if (is_all_host_side && one_has_all)
+    return "choose whose host files to take with --host-from SRC";
+  if (ours == theirs) return "build each SoC once, and all from the same sources";
+  return format("they hold different ops: {}", kTwoVendors);
+}
+
+void refuse_conflicts(const Package& united, const Package& other) {
+  Strings conflicts;
+  bool is_all_host_side = true;
+  for (const Entry& entry : other.entries) {
+    const Entry* const present = find_entry(united.entries, entry.path);
+    if (present == nullptr || have_same_content(*present, entry)) continue;
+    conflicts.push_back(entry.path);
+    is_all_host_side = is_all_host_side && !is_device_side(entry);
+  }
+  if (conflicts.empty()) return;
+  throw Error(other.source,
+              format("it differs from {} in {}: {}", united.source,
+                     counted(conflicts.size(), "shared path"), some_of(conflicts, kMostNamed)),
+              way_out(united, other, is_all_host_side));
+}
+
+void add(Package& united, Package other) {
+  if (other.vendor != united.vendor) {
+    throw Error(other.source,
+                format("its vendor is {}, but that of {} is {}", other.vendor, united.source,
+                       united.vendor),
+                "give the result one name with -n");
+  }
+  refuse_conflicts(united, other);
+  std::erase_if(other.entries, [&](const Entry& entry) {
+    return find_entry(united.entries, entry.path) != nullptr;
+  });
+  append(united.entries, std::move(other.entries));
+  append(united.empty_folders, std::move(other.empty_folders));
+  append(united.watched, std::move(other.watched));
+  append(united.consulted, std::move(other.consulted));
+  for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], std::move(origins));
+  united.settle();
+}
+
+// By op type, what its package has for it beside kernels: "tiling", "API aclnnAdd" and so on.
+using HostParts = std::map<std::string, std::set<std::string>>;
+
+HostParts host_parts(const Package& package) {
+  const Operators operators = Operators::with_host_code(package);
+  HostParts parts;
+  for (const auto& [type, op] : operators.ops()) {
+    if (op.has_tiling.value_or(false)) parts[type].emplace("tiling");
+    for (const Api* const api : op.apis) {
+      if (std::ranges::any_of(api->functions, &Api::Function::is_exported))
+        parts[type].insert("API " + api->name);
+    }
+    if (op.aicpu != nullptr &&
+        find_entry(package.entries, join_path(kAicpuFolder, op.aicpu->library)) != nullptr) {
+      parts[type].emplace("AICPU library");
+    }
+  }
+  return parts;
+}
+
+void refuse_losses(const std::string& source, const HostParts& before, const Package& united,
+                   HostParts& after) {
+  Strings losses;
+  for (const auto& [type, parts] : before) {
+    Strings lost;
+    std::ranges::set_difference(parts, after[type], std::back_inserter(lost));
+    if (!lost.empty()) losses.push_back(format("{} ({})", type, join(lost, ", ")));
+  }
+  if (losses.empty()) return;
+  throw Error(source,
+              format("with the host files of {}, these ops would lose what they need: {}",
+                     united.source, some_of(losses, kMostNamed)),
+              format("take --host-from a build that has all the ops, leave these out with "
+                     "--without-op, or {}",
+                     kTwoVendors));
+}
+
+}  // namespace
+
+Package unite(std::vector<Package> packages, bool has_host_source) {
+  Package united = std::move(packages.front());
+  std::vector<std::pair<std::string, HostParts>> given_up;
+  for (Package& other : std::span(packages).subspan(1)) {
+    if (has_host_source) {
+      given_up.emplace_back(other.source, host_parts(other));
+      other.skip_if([](const Entry& entry) {
+        return is_device_side(entry) ? "" : "taken from --host-from instead";
+      });
+    }
+    add(united, std::move(other));
+  }
+  if (given_up.empty()) return united;
+  HostParts remaining = host_parts(united);
+  for (const auto& [source, parts] : given_up) refuse_losses(source, parts, united, remaining);
+  return united;
+}
+
+}  // namespace opkg

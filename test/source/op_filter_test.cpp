@@ -1,0 +1,120 @@
+#include "support/vendor.h"
+
+namespace test {
+namespace {
+
+struct TwoOps : SoundVendor {
+  const std::string sources = tbe + "/customize_impl/dynamic/";
+
+  // Cuts the vendor into out/, which must pass, and gives its paths, one to a line.
+  std::string cut(const std::string& flags) const {
+    ok(
+        format("rm -rf out && opkg extract customize -o out {} && opkg verify --strict --allow "
+               "api-without-op out",
+               flags));
+    return ok("cd out && find . -type f");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(TwoOps, "a cut package is the one that was built without the op") {
+  const std::string flags = GENERATE("--op AddCustom", "--without-op fmax", "--op aclnnAddCustom",
+                                     "--op add_custom,Fmax --without-op Fmax");
+  CHECK_THAT(cut(flags), !Contains("fmax", Catch::CaseSensitive::No));
+  CHECK(run("grep -rIil fmax out").out.empty());
+  ok("diff -r customize/" + kTbe + "/kernel/ascend910b/add_custom out/customize/" + kTbe +
+     "/kernel/ascend910b/add_custom");
+  ok(format("cmp {0} out/{0} && cmp {1} out/{1} && cmp {2} out/{2}", api, tiling, header));
+  ok(format("opkg bundle customize -o cut.run {} && opkg diff cut.run out/customize", flags));
+  ok(format("opkg pack tree -o lib {} && opkg verify lib/libopregistry.a", flags));
+  CHECK_THAT(ok("opkg list --files lib/libopregistry.a"),
+             !Contains("fmax", Catch::CaseSensitive::No));
+}
+
+TEST_CASE_METHOD(TwoOps,
+                 "pack follows a changed choice of ops, and a changed file that it rewrites") {
+  ok("opkg pack customize -o lib --op Fmax --depfile lib/d && opkg pack customize -o lib --op "
+     "AddCustom --depfile lib/d");
+  ok("opkg pack customize -o clean --op AddCustom && cmp lib/libopregistry.a "
+     "clean/libopregistry.a");
+  CHECK_THAT(read("lib/d"), Contains("aic-ascend910b-ops-info.json"));
+  ok("sed -i s/add_custom/add_custoM/ " + ops_info);
+  ok("opkg pack customize -o lib --op AddCustom --depfile lib/d --no-check");
+  CHECK_THAT(read("lib/libopregistry.a"), Contains("add_custoM"));
+}
+
+TEST_CASE_METHOD(TwoOps, "a cut keeps each source that a remaining one mentions") {
+  write(sources + "add_custom.cpp", "#include \"fmax_math.h\"\r\n#include \"common.h\"\n");
+  write(sources + "add_custom.py", "from .fmax_util import helper\n");
+  write(sources + "fmax_math.h", "#include <fmax_deep.h>\n");
+  write(sources + "../ascendc/add_custom/kernel.cpp", "#include \"tiling.h\"\n");
+  for (const char* const name : {"fmax_deep.h", "fmax_util.py", "fmax_tiling.h", "common.h",
+                                 "../ascendc/add_custom/tiling.h", "../ascendc/fmax/tiling.h"}) {
+    write(sources + name, "\n");
+  }
+  const std::string paths = cut("--without-op Fmax");
+  for (const char* const kept :
+       {"fmax_math.h", "fmax_deep.h", "fmax_util.py", "common.h", "add_custom/tiling.h"}) {
+    CHECK_THAT(paths, Contains(kept));
+  }
+  CHECK_THAT(paths, !Contains("fmax_tiling.h") && !Contains("fmax/tiling.h"));
+}
+
+TEST_CASE_METHOD(TwoOps, "a cut takes an op out of umbrella headers and shared ones") {
+  const std::string include = "customize/op_api/include/";
+  write(include + "all.h", "#include \"aclnn_add_custom.h\"\r\n#include \"aclnn_fmax.h\"\r\n");
+  write(include + "both.h",
+        "int aclnnAddCustom(void);\n#if X\nextern \"C\"\n#endif\nint aclnnFmax(\nvoid);\n");
+  cut("--op AddCustom");
+  CHECK(read("out/" + include + "all.h") == "#include \"aclnn_add_custom.h\"\r\n");
+  CHECK(read("out/" + include + "both.h") == "int aclnnAddCustom(void);\n#if X\n\n#endif\n\n");
+}
+
+TEST_CASE_METHOD(TwoOps, "a cut drops an AICPU library with the last op that uses it") {
+  const std::string impl = "customize/op_impl/cpu/aicpu_kernel/impl/";
+  write("customize/op_impl/cpu/config/cust_aicpu_kernel.json",
+        R"({"One": {"opInfo": {"kernelSo": "a.so"}}, "Two": {"opInfo": {"kernelSo": "a.so"}},
+            "Three": {"opInfo": {"kernelSo": "b.so"}}})");
+  write(impl + "a.so", "a");
+  write(impl + "b.so", "b");
+  ok("opkg extract customize -o out --without-op One,Three");
+  CHECK(ok("ls out/" + impl) == "a.so\n");
+  ok("opkg extract customize -o out --op Fmax && test ! -e out/customize/op_impl/cpu");
+}
+
+TEST_CASE_METHOD(TwoOps, "a choice that matches nothing is refused or warned of") {
+  const std::string command =
+      GENERATE("pack tree -o out", "bundle tree -o out.run", "extract tree -o out");
+  refuses(format("opkg {} --op Fmux", command), {"it has AddCustom, Fmax", "did you mean Fmax?"});
+  refuses(format("opkg {} --without-op Fmax,AddCustom", command), {"leaves none"});
+  CHECK_THAT(ok(format("opkg {} --exclude '*.nothing' --exclude '*.py'", command)),
+             Contains("\"*.nothing\" matches none") && !Contains("*.py"));
+}
+
+TEST_CASE_METHOD(Sandbox, "a union in which an op would lose its host code is refused") {
+  Tree(*this, "small").op("Fmax", k910b).host(kHostCpu);
+  Tree(*this, "large").op("Fmax", k310p).op("Extra", k310p).host(kHostCpu);
+  Tree(*this, "other").op("Extra", k910b).host(kHostCpu);
+  refuses("opkg bundle small large --host-from small -o all.run",
+          {"Extra (API aclnnExtra, tiling)", "--without-op"});
+  ok("opkg bundle small large --host-from large -o all.run");
+  ok("opkg bundle small large --host-from small --without-op Extra -o all.run");
+  refuses("opkg bundle small other -o all.run", {"a vendor name of its own"});
+
+  ok("opkg extract small -o s && opkg extract large -o l");
+  write("s/customize/op_impl/cpu/config/cust_aicpu_kernel.json",
+        R"({"OnCpu": {"opInfo": {"kernelSo": "a.so"}}})");
+  write("s/customize/op_impl/cpu/aicpu_kernel/impl/a.so", "a");
+  refuses("opkg bundle s l --host-from l -o all.run", {"OnCpu (AICPU library)"});
+}
+
+TEST_CASE_METHOD(TwoOps, "an installer keeps a hyphen in the vendor's name, and a library cannot") {
+  ok("opkg bundle tree -n my-ops -o a.run && opkg bundle a.run -o b.run && opkg verify --strict "
+     "b.run");
+  ok("sh b.run --install-path=$PWD/at && test -d "
+     "at/vendors/my-ops/op_impl/ai_core/tbe/my-ops_impl");
+  refuses("opkg pack b.run -o lib", {"C++ identifier"});
+}
+
+}  // namespace test
