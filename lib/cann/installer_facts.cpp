@@ -2,25 +2,34 @@
 
 #include "base/error.h"
 #include "base/path.h"
-#include "cann/declarations.h"
-#include "cann/layout.h"
-#include "cann/metadata.h"
-#include "cann/names.h"
-#include "elfembed/elf_file.h"
+#include "cann/host_needs.h"
+#include "cann/operators.h"
 
 namespace opkg {
 namespace {
 
+// A disk's fault ends the job, since a library that was passed over would pass for fitting.
+void learn_libraries(PackageFacts& facts) {
+  EntryReader reader;
+  for (const Entry& entry : facts.package().entries) {
+    const Role role = facts.role_of(entry);
+    if (!entry.problem.empty() || (role != Role::host_library && role != Role::plugin)) continue;
+    try {
+      facts.learn(entry, reader.read(entry));
+    } catch (const FormatError&) {
+      continue;  // The checks report it.
+    }
+  }
+}
+
 // A package may have one library for each of several CPUs, and then needs only one of them.
-std::string cpu_needed(const Package& package) {
+std::string cpu_needed(const PackageFacts& facts) {
   std::map<std::string_view, std::set<Platform>> cpus_by_name;
-  for (const Entry& entry : package.entries) {
-    if (!entry.problem.empty() || !entry.link_target.empty()) continue;
-    if (locate(entry.path).role != Role::host_library || name_of(entry.path) == kTilingLink)
-      continue;
-    const auto header = elf_header(EntryReader().read(entry));
-    if (const auto cpu = header ? platform_of_machine(header->machine) : std::nullopt) {
-      cpus_by_name[name_of(entry.path)].insert(*cpu);
+  for (const HostLibrary& host : host_libraries(facts)) {
+    const std::string_view name = name_of(host.place.path);
+    const auto cpu = platform_of_machine(host.library.machine);
+    if (cpu && locate(host.place.path).role == Role::host_library && name != kTilingLink) {
+      cpus_by_name[name].insert(*cpu);
     }
   }
   std::set<std::string_view> needed;
@@ -35,17 +44,11 @@ std::string cpu_needed(const Package& package) {
 Strings op_types_to_install(const Package& package) {
   Strings declared;
   Strings of_kernels;
-  for (const Entry& entry : package.entries) {
-    const Role role = locate(entry.path).role;
-    if (role == Role::kernel_object) of_kernels.emplace_back(op_type_of(stem_of(entry.path)));
-    const bool declares =
-        role == Role::ops_info || entry.path == "op_impl/cpu/config/cust_aicpu_kernel.json";
-    if (!declares || !entry.problem.empty()) continue;
-    try {
-      const OpsInfo info = read_ops_info(read_entry(entry));
-      for (const Declaration& op : info.ops) declared.push_back(op.type);
-    } catch (const FormatError&) {
-      continue;  // The checks report it.
+  const Operators operators = Operators::outline(package);
+  for (const auto& [type, op] : operators.ops()) {
+    of_kernels.push_back(type);
+    if (const Declaration* const declaration = op.declaration()) {
+      declared.push_back(declaration->type);
     }
   }
   Strings types = declared.empty() ? std::move(of_kernels) : std::move(declared);
@@ -55,8 +58,14 @@ Strings op_types_to_install(const Package& package) {
 }
 
 InstallerFacts installer_facts(const Package& package) {
-  return {
-      .vendor = package.vendor, .ops = op_types_to_install(package), .cpu = cpu_needed(package)};
+  PackageFacts facts(package);
+  learn_libraries(facts);
+  const Floor glibc = host_needs(facts).glibc;
+  return {.vendor = package.vendor,
+          .ops = op_types_to_install(package),
+          .cpu = cpu_needed(facts),
+          .glibc = glibc.version,
+          .glibc_file = glibc.file};
 }
 
 }  // namespace opkg

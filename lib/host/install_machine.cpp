@@ -3,6 +3,7 @@
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/platform.h"
+#include "cann/host_needs.h"
 
 namespace opkg {
 namespace {
@@ -12,21 +13,13 @@ const Rule kGlibcUnknown{"glibc-unknown", Severity::warning, "the library may no
 
 constexpr std::string_view kForce = "--force installs anyway";
 
-std::vector<uint64_t> numbers_of(std::string_view version) {
-  std::vector<uint64_t> numbers;
-  for (const std::string_view part : split(version, ".")) {
-    numbers.push_back(parse_number(part).value_or(0));
-  }
-  return numbers;
-}
-
 std::string newest_version_in(Bytes library) {
   constexpr std::string_view kPrefix{"\0GLIBC_", 7};
   std::string_view newest;
   for (size_t at = library.find(kPrefix); at != Bytes::npos; at = library.find(kPrefix)) {
     library.remove_prefix(at + kPrefix.size());
     const Bytes version = library.substr(0, library.find_first_not_of("0123456789."));
-    if (numbers_of(version) > numbers_of(newest)) newest = version;
+    if (is_older_version(newest, version)) newest = version;
   }
   return std::string(newest);
 }
@@ -55,7 +48,7 @@ void require_suitable_machine(const InstallerFacts& facts, const std::string& so
   const std::string present = machine_glibc();
   if (present.empty()) {
     report.add(kGlibcUnknown, {source}, need + ", and none was found on this machine");
-  } else if (numbers_of(facts.glibc) > numbers_of(present)) {
+  } else if (is_older_version(present, facts.glibc)) {
     throw Error(source, format("{}, and this machine has {}", need, present), kForce);
   }
 }

@@ -1,4 +1,6 @@
 // What `opkg install` and the shell installer both do: where they install, and what.
+#include "cann/host_needs.h"
+#include "host/install_machine.h"
 #include "host/install_receipt.h"
 #include "host/installers.h"
 
@@ -128,6 +130,29 @@ TEST_CASE_METHOD(Installer, "install: libraries for another CPU need --force") {
   refuses(way.install(), {"are for " + std::string(kOtherCpu), "--force"});
   ok(way.install("--force"));
   require_installed();
+}
+
+TEST_CASE_METHOD(Installer, "install: a library that needs a newer glibc needs --force") {
+  const Way way = each_way();
+  const auto bundle_needing = [&](const std::string& version) {
+    write("libc.map", format("GLIBC_{} {{ novelty; }};", version));
+    ok("echo 'void novelty(void) {}' | gcc -shared -nostdlib -xc - -o libc.so "
+       "-Wl,-soname,libc.so.6,--version-script=libc.map\n"
+       "echo 'void novelty(void); void use(void) { novelty(); }' | gcc -shared -fPIC -nostdlib "
+       "-xc - -xnone libc.so -o tree/op_host/libcust_opsproto_rt2.0.so\n"
+       "opkg bundle tree -o x.run");
+  };
+  const std::string here(opkg::trim(ok("getconf GNU_LIBC_VERSION | cut -d' ' -f2")));
+  // As text, these two would compare the other way round.
+  bundle_needing("2.100");
+  refuses(way.install(),
+          {"libcust_opsproto_rt2.0.so needs glibc 2.100", "this machine has 2.", "--force"});
+  ok(way.install("--force"));
+  bundle_needing("2.9");
+  ok(way.install());
+  bundle_needing(opkg::machine_glibc());
+  ok(way.install());
+  CHECK_FALSE(opkg::is_older_version(here, opkg::machine_glibc()));
 }
 
 TEST_CASE_METHOD(Installer, "install: a target that cannot serve its users earns a warning") {
