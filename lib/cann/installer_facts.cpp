@@ -39,6 +39,17 @@ std::string cpu_needed(const PackageFacts& facts) {
   return join(needed, " and ");
 }
 
+// A linked library that the package was read from has no path in it, and is not installed.
+Floor glibc_needed(const PackageFacts& facts) {
+  Floor floor;
+  for (const HostLibrary& host : host_libraries(facts)) {
+    std::string version = glibc_needed_by(host.library);
+    if (host.place.path.empty() || !is_older_version(floor.version, version)) continue;
+    floor = {std::move(version), std::string(host.place.path)};
+  }
+  return floor;
+}
+
 }  // namespace
 
 Strings op_types_to_install(const Package& package) {
@@ -60,7 +71,7 @@ Strings op_types_to_install(const Package& package) {
 InstallerFacts installer_facts(const Package& package) {
   PackageFacts facts(package);
   learn_libraries(facts);
-  const Floor glibc = host_needs(facts).glibc;
+  const Floor glibc = glibc_needed(facts);
   return {.vendor = package.vendor,
           .ops = op_types_to_install(package),
           .cpu = cpu_needed(facts),
