@@ -1,50 +1,25 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <vector>
-
-#include "host/search_order.h"
-#include "host/toolkit.h"
+#include "host/log_causes.h"
 
 namespace opkg {
 
 struct DoctorOptions {
-  std::string op;   // empty for none
-  std::string soc;  // empty for any
+  std::string op;   // an op, an API or an error code; empty for none
+  std::string soc;  // a SoC or a chip; empty for any
   std::string toolkit;
   Strings libraries;
-};
-
-struct InstalledVendor {
-  struct Op {
-    Strings socs;         // those that it has kernels for
-    Strings source_socs;  // those that it is only declared for, and is compiled on
-  };
-
-  std::string name;
-  SearchPlace place;
-  std::string compiler_version;
-  std::string skipped_because;  // empty if the runtime uses it
-  std::map<std::string, Op> ops;
-  std::string asked_op;  // its own spelling of the op in question, if it has it
-};
-
-// A vendor that has the op in question.
-struct Provider {
-  enum class Verdict : uint8_t { wins, shadowed, lacks_soc, skipped };
-  size_t vendor;
-  Verdict verdict;
+  std::string log;  // a path, or "-" for the standard input; empty for none
 };
 
 struct Diagnosis {
-  std::optional<Toolkit> toolkit;
-  std::string soc;                       // the one asked about, as its folders are named
-  std::vector<InstalledVendor> vendors;  // in the runtime's search order
-  std::vector<Provider> providers;       // the winner first
+  std::unique_ptr<Installation> installation;  // The lookups refer into it.
+  std::optional<Lookup> asked;                 // of the op in the options
+  std::vector<Lookup> logged;                  // of the others that the log names
+  std::vector<Cause> causes;                   // the likeliest first
 };
 
-// Reads the environment and the installed packages, and changes nothing.
+// Reads the environment and the installed packages. It changes nothing, and loads nothing.
 Diagnosis diagnose(const DoctorOptions& options, Report& report);
 
 }  // namespace opkg

@@ -1,11 +1,12 @@
 #include "host/search_order.h"
 
-#include <set>
+#include <map>
 
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
-#include "base/settings_file.h"
+#include "cann/layout.h"
+#include "host/priority_readers.h"
 #include "source/vendor_tree.h"
 
 namespace opkg {
@@ -13,18 +14,21 @@ namespace opkg {
 const Rule kFolderUnreadable{"folder-unreadable", Severity::error,
                              "the runtime skips what it cannot read",
                              "install with --install-for-all, or run as its owner"};
-
-namespace {
-
 const Rule kSearchPathMissing{"search-path-missing", Severity::error,
                               "the runtime finds no ops there",
                               "install the package there, or remove the entry"};
+
+namespace {
+
 const Rule kSearchPathLevel{"search-path-level", Severity::error, "the runtime finds no ops there",
                             "name the vendor's own folder"};
+const Rule kSearchPathRelative{"search-path-relative", Severity::warning,
+                               "the graph engine does not compile this vendor's ops",
+                               "name it by its absolute path", Affects::graphs};
 const Rule kVendorNotListed{"vendor-not-listed", Severity::error, "the runtime ignores this vendor",
                             "add it to load_priority"};
 const Rule kConfigIniInvalid{"config-ini-invalid", Severity::error,
-                             "the runtime reads only that line, and misses the vendors",
+                             "the ops of a vendor that is missed are not found",
                              "make load_priority=a,b the first line"};
 const Rule kVendorNotInstalled{"vendor-not-installed", Severity::warning,
                                "that vendor's ops are not found",
@@ -66,34 +70,32 @@ std::string opp_folder_near(const std::string& named) {
   return is_folder(join_path(named, "opp")) ? join_path(named, "opp") : "";
 }
 
-class SearchOrder {
+class Search {
  public:
-  explicit SearchOrder(Report& report) : report_(report) {}
+  explicit Search(Report& report) : report_(report) {}
 
   void add_custom_path() {
     const std::string value = environment(kCustomPath);
+    Strings strays;
     size_t position = 0;
     for (const std::string_view text : split(value, ":")) {
       const std::string entry = without_final_slash(text);
-      ++position;
+      const std::string reason = format("entry {} of {}", ++position, kCustomPath);
       if (is_unreadable(entry)) continue;
+      const std::string library = join_path(entry, name_of(kApiLibrary));
       if (!is_folder(entry)) {
         report_.add(kSearchPathMissing, {entry},
                     format("{} names this, which {}", kCustomPath,
                            exists(entry) ? "is no folder" : "does not exist"));
       } else if (is_vendor_folder(entry)) {
-        add({entry, kCustomPath, format("entry {} of {}", position, kCustomPath)});
-      } else if (const Strings meant = vendors_near(entry); !meant.empty()) {
-        report_.add(
-            kSearchPathLevel, {entry},
-            format("{} names this folder, which is at the wrong level: it is not a vendor's own",
-                   kCustomPath),
-            format("name {} instead", join(meant, ":")));
+        add_custom_vendor({entry, kCustomPath, reason});
+      } else if (is_file(library) && vendors_near(entry).empty()) {
+        add({library, kCustomPath, reason, true});
       } else {
-        report_.add(kSearchPathMissing, {entry},
-                    format("{} names this folder, which holds no vendor", kCustomPath));
+        strays.push_back(entry);
       }
     }
+    for (const std::string& entry : strays) report_stray(entry);
   }
 
   void add_load_priority(const std::string& opp_folder) {
@@ -112,45 +114,126 @@ class SearchOrder {
     }
     const std::string config = join_path(vendors, "config.ini");
     if (is_unreadable(vendors) || is_unreadable(config)) return;
-
-    // The runtime reads the first line only.
-    const std::string text = is_file(config) ? read_file(config) : "";
-    const SettingsFile first_line(std::string_view(text).substr(0, text.find('\n')),
-                                  SettingsFile::Notes::kept);
-    if (!trim(text).empty() && !first_line.has_key("load_priority")) {
-      report_.add(kConfigIniInvalid, {config}, "its first line is not load_priority=... in UTF-8");
-      return;
-    }
-
-    size_t position = 0;
-    for (const std::string& name : first_line.list("load_priority")) {
-      const std::string folder = join_path(vendors, name);
-      ++position;
-      if (is_unreadable(folder)) continue;
-      if (is_vendor_folder(folder)) {
-        add({folder, "load_priority", format("entry {} of load_priority in {}", position, config)});
-      } else {
-        report_.add(kVendorNotInstalled, {config},
-                    format("load_priority lists {}, which is not installed", name));
-      }
-    }
+    add_listed(config);
     for (const std::string& name : subfolders(vendors)) {
       const std::string folder = join_path(vendors, name);
-      if (name.starts_with('.') || seen_.contains(real_path(folder)) || is_unreadable(folder) ||
+      if (name.starts_with('.') || is_reached(folder) || is_unreadable(folder) ||
           !is_vendor_folder(folder)) {
         continue;
       }
+      order_.unreached.push_back(folder);
       report_.add(kVendorNotListed, {folder},
                   "this vendor is installed, but config.ini does not list it",
                   format("add {} to load_priority in {}", name, config));
     }
   }
 
-  std::vector<SearchPlace> places;
+  SearchOrder finish() && {
+    sort_unique(order_.unreached);
+    std::erase_if(order_.unreached, [&](const std::string& folder) { return is_reached(folder); });
+    // The graph engine ranks a library's ops above those of any folder.
+    std::ranges::stable_partition(order_.places, &SearchPlace::is_library);
+    return std::move(order_);
+  }
 
  private:
+  void add_custom_vendor(SearchPlace place) {
+    if (!place.path.starts_with('/')) {
+      place.hidden_from_graphs = "its entry is a relative path";
+      report_.add(kSearchPathRelative, {place.path},
+                  format("{} names this vendor by a relative path", kCustomPath),
+                  format("name {} instead", absolute_path(place.path)));
+    }
+    if (const std::string above = folder_of(place.path); name_of(above) == "vendors")
+      append(order_.unreached, vendors_in(above));
+    add(std::move(place));
+  }
+
+  void report_stray(const std::string& entry) {
+    const Strings meant = vendors_near(entry);
+    if (meant.empty()) {
+      report_.add(kSearchPathMissing, {entry},
+                  format("{} names this folder, which holds no vendor", kCustomPath));
+      return;
+    }
+    append(order_.unreached, meant);
+    const bool is_spare =
+        std::ranges::any_of(meant, [&](const std::string& folder) { return is_reached(folder); });
+    report_.add(
+        kSearchPathLevel.at(is_spare ? Severity::warning : Severity::error), {entry},
+        format("{} names this folder, which is at the wrong level: it is not a vendor's own",
+               kCustomPath),
+        is_spare ? "remove this entry" : format("name {} instead", join(meant, ":")));
+  }
+
+  void add_listed(const std::string& config) {
+    const std::string text = is_file(config) ? read_file(config) : "";
+    const PriorityReadings readings = read_priority(text);
+    const std::string vendors = folder_of(config);
+    Strings names = readings.meant;
+    // The graph engine takes a list even from a comment.
+    for (const std::string& name : readings.graphs) {
+      if (!has(names, name) && is_confined_path(name) && !has(name, '\0') &&
+          has(subfolders(vendors), name))
+        names.push_back(name);
+    }
+    if (readings.meant.empty() && names.empty() && !trim(text).empty() && !contains(text, "="))
+      report_.add(kConfigIniInvalid, {config}, priority_flaw(text));
+    report_misreadings(config, text, readings, names);
+
+    size_t position = 0;
+    for (const std::string& name : names) {
+      const std::string folder = join_path(vendors, name);
+      const auto hidden_from = [&](const Strings& read) {
+        return has(read, name) ? "" : "its reader of config.ini misses it";
+      };
+      ++position;
+      if (is_unreadable(folder)) continue;
+      if (is_vendor_folder(folder)) {
+        add({folder, "load_priority", format("entry {} of load_priority in {}", position, config),
+             false, hidden_from(readings.aclnn), hidden_from(readings.graphs),
+             hidden_from(readings.frameworks)});
+      } else {
+        report_.add(kVendorNotInstalled, {config},
+                    format("load_priority lists {}, which is not installed", name));
+      }
+    }
+  }
+
+  void report_misreadings(const std::string& config, Bytes text, const PriorityReadings& readings,
+                          const Strings& names) {
+    const Strings& meant = readings.meant.empty() ? names : readings.meant;
+    Strings losses;
+    const auto loses = [&](std::string_view reader, const Strings& read) {
+      Strings lost = meant;
+      std::erase_if(lost, [&](const std::string& name) { return has(read, name); });
+      if (!lost.empty()) losses.push_back(format("{} misses {}", reader, join(lost, ", ")));
+      return !lost.empty();
+    };
+    const bool in_aclnn = loses("aclnn", readings.aclnn);
+    const bool in_graphs = loses("the graph engine", readings.graphs);
+    const bool in_frameworks = loses("a framework's search for an API", readings.frameworks);
+    if (losses.empty()) return;
+    // Programs that link the API library do without that search.
+    Rule rule = kConfigIniInvalid.at(in_aclnn || in_graphs ? Severity::error : Severity::warning);
+    if (!in_graphs) rule.affects = Affects::aclnn;
+    if (!in_aclnn && !in_frameworks) rule.affects = Affects::graphs;
+    report_.add(rule, {config}, format("{}, so {}", priority_flaw(text), join(losses, "; ")),
+                format("make exactly load_priority={} its first line, in UTF-8 with no byte order "
+                       "mark and a Unix line ending",
+                       join(meant, ",")));
+  }
+
+  bool is_reached(const std::string& path) const { return seen_.contains(real_path(path)); }
+
+  // A second way to a place serves those whom the first one fails.
   void add(SearchPlace place) {
-    if (seen_.insert(real_path(place.path)).second) places.push_back(std::move(place));
+    const auto [known, is_new] = seen_.emplace(real_path(place.path), order_.places.size());
+    if (is_new) {
+      order_.places.push_back(std::move(place));
+    } else if (place.hidden_from_graphs.empty()) {
+      order_.places[known->second].hidden_from_graphs.clear();
+    }
   }
 
   bool is_unreadable(const std::string& path) {
@@ -160,16 +243,17 @@ class SearchOrder {
   }
 
   Report& report_;
-  std::set<std::string> seen_;
+  SearchOrder order_;
+  std::map<std::string, size_t> seen_;
 };
 
 }  // namespace
 
-std::vector<SearchPlace> vendor_search_order(const std::string& opp_folder, Report& report) {
-  SearchOrder order(report);
-  order.add_custom_path();
-  if (!opp_folder.empty()) order.add_load_priority(opp_folder);
-  return std::move(order.places);
+SearchOrder vendor_search_order(const std::string& opp_folder, Report& report) {
+  Search search(report);
+  search.add_custom_path();
+  if (!opp_folder.empty()) search.add_load_priority(opp_folder);
+  return std::move(search).finish();
 }
 
 }  // namespace opkg

@@ -9,16 +9,28 @@
 namespace opkg {
 
 extern const Rule kFolderUnreadable;
+extern const Rule kSearchPathMissing;
 
 // A place where the runtime looks for ops.
 struct SearchPlace {
   std::string path;
-  std::string via;     // the setting that leads there
-  std::string reason;  // the same for a person, with its position
+  std::string via;          // the setting that leads there
+  std::string reason;       // the same for a person, with its position
+  bool is_library = false;  // a packed library, and no vendor's folder
+  // Why each user of packages passes this place over. Empty if it does not.
+  std::string hidden_from_aclnn;
+  std::string hidden_from_graphs;
+  std::string hidden_from_frameworks;
 };
 
-// The vendor folders of ASCEND_CUSTOM_OPP_PATH, then those of load_priority under `opp_folder`.
+struct SearchOrder {
+  std::vector<SearchPlace> places;
+  // Vendors' folders that lie near those, and that no setting leads to.
+  Strings unreached;
+};
+
+// The entries of ASCEND_CUSTOM_OPP_PATH, then the vendors of load_priority under `opp_folder`.
 // Reports the entries that lead nowhere, and the vendors that no entry leads to.
-std::vector<SearchPlace> vendor_search_order(const std::string& opp_folder, Report& report);
+SearchOrder vendor_search_order(const std::string& opp_folder, Report& report);
 
 }  // namespace opkg

@@ -112,8 +112,10 @@ void check_imports(const HostLibrary& host, const std::vector<HostLibrary>& own,
                     toolkit.home));
 }
 
-void check_names(const Operators& operators, const std::map<std::string, Strings>& ops,
-                 const std::map<std::string, std::string>& apis, Report& report) {
+}  // namespace
+
+void check_built_in_names(const Operators& operators, const std::map<std::string, Strings>& ops,
+                          const std::map<std::string, std::string>& apis, Report& report) {
   const std::string& source = operators.package().source;
   for (const auto& [type, op] : operators.ops()) {
     if (ops.contains(type))
@@ -129,8 +131,6 @@ void check_names(const Operators& operators, const std::map<std::string, Strings
     }
   }
 }
-
-}  // namespace
 
 void check_against_toolkit(const std::vector<Operators>& packages, const Toolkit& toolkit,
                            Report& report) {
@@ -151,7 +151,7 @@ void check_against_toolkit(const std::vector<Operators>& packages, const Toolkit
     }
     const std::vector<HostLibrary> own = host_libraries(operators.facts());
     for (const HostLibrary& host : own) check_imports(host, own, toolkit, libraries, report);
-    check_names(operators, ops, apis, report);
+    check_built_in_names(operators, ops, apis, report);
   }
 }
 

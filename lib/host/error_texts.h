@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "base/text.h"
+
+// The errors that packaging can cause, as CANN, frameworks and the dynamic loader word them.
+namespace opkg {
+
+// One way to fail.
+struct Fault {
+  std::string_view id;
+  std::string_view meaning;
+  // For when nothing on this machine explains it.
+  std::string_view usual_cause;
+  std::string_view usual_fix;
+  // The ids of the findings that would explain it, the likeliest first. "*" is any error in a
+  // vendor that has the op.
+  std::string_view suspects;
+};
+
+// In the order in which one tends to cause the next.
+std::span<const Fault> all_faults();
+
+// One wording of a fault. In `pattern`, {api}, {op}, {soc}, {library} and {symbol} each take a
+// word, and * skips to the next text in the line.
+struct ErrorText {
+  std::string_view pattern;
+  const Fault* fault;
+};
+
+std::span<const ErrorText> all_error_texts();
+
+// What one of aclnn's codes from 561000 to 561999 means. Null for any other text.
+const Fault* fault_of_code(std::string_view code);
+
+}  // namespace opkg
