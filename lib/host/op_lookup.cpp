@@ -106,9 +106,11 @@ class Finder {
     const std::string type = built_ins_.find_op(lookup_.type);
     if (type.empty()) return;
     const std::string name(kBuiltInVendor);
-    Provider provider{nullptr, name, {built_ins_.folder, name, "the toolkit's own set, which comes last"}};
+    Provider provider{
+        nullptr, name, {built_ins_.folder, name, "the toolkit's own set, which comes last"}};
     if (built_ins_.ops.contains(type)) provider.socs = built_ins_.ops.at(type);
-    provider.is_aicpu = built_ins_.aicpu_ops.contains(type);
+    // Many have both kinds of kernel, and the AI CPU's is only a fallback.
+    provider.is_aicpu = built_ins_.aicpu_ops.contains(type) && !covers(provider.socs);
     if (lookup_.tiling_vendor.empty() && !provider.socs.empty()) lookup_.tiling_vendor = name;
     lookup_.providers.push_back(std::move(provider));
   }
@@ -164,17 +166,17 @@ class Finder {
     if (aclnn == nullptr && graphs != nullptr && lookup_.api) {
       const std::string& hidden = graphs->place.hidden_from_aclnn;
       report_.add(kOpLacksKernel.at(severity), {lookup_.question},
-                  hidden.empty()
-                      ? format("{} declares {}, but has no kernel{}", graphs->name, lookup_.type,
-                               for_soc())
-                      : format("aclnn skips {}: {}", graphs->name, hidden),
+                  hidden.empty() ? format("{} declares {}, but has no kernel{}", graphs->name,
+                                          lookup_.type, for_soc())
+                                 : format("aclnn skips {}: {}", graphs->name, hidden),
                   hidden.empty() ? "" : "install the package where aclnn finds it");
     }
     // The checks of a vendor with host libraries have said what is wrong with them.
     if (aclnn != nullptr && !aclnn->is_aicpu && lookup_.tiling_vendor.empty() &&
         !aclnn->vendor->operators->has_host_libraries() && !aclnn->place.is_library) {
-      report_.add(kOpLacksTiling.at(severity), {lookup_.question},
-                  format("{} has kernels for {}, but no tiling library", aclnn->name, lookup_.type));
+      report_.add(
+          kOpLacksTiling.at(severity), {lookup_.question},
+          format("{} has kernels for {}, but no tiling library", aclnn->name, lookup_.type));
     }
   }
 
@@ -211,8 +213,9 @@ class Finder {
                     kBuiltInKernelsMissing.fix);
     }
     return !lookup_.providers.empty() && here_.toolkit &&
-           report(format("the toolkit has the op {}, but no library exports this API", lookup_.type),
-                  "use a toolkit and a kernels package that have it");
+           report(
+               format("the toolkit has the op {}, but no library exports this API", lookup_.type),
+               "use a toolkit and a kernels package that have it");
   }
 
   void report_missing_op() {

@@ -28,9 +28,11 @@ TEST_CASE_METHOD(Installed, "doctor: an op that is declared for the SoC, but not
   const JsonReport report = doctor("aclnnAddCustom --soc ascend310p", 1);
   CHECK(report.finding_ids() == Strings{"op-lacks-kernel"});
   CHECK(report["/providers/0/graphs"] == "wins");
-  CHECK(finding(doctor("AddCustom --soc ascend310p", 0), "op-lacks-kernel", "severity") == "warning");
+  CHECK(finding(doctor("AddCustom --soc ascend310p", 0), "op-lacks-kernel", "severity") ==
+        "warning");
   ok("cd cann/opp/vendors/customize; rm -r op_api op_proto " + kTbe + "/op_tiling");
-  CHECK_THAT(finding(doctor("Mul", 0), "op-lacks-tiling", "message"), Contains("no tiling library"));
+  CHECK_THAT(finding(doctor("Mul", 0), "op-lacks-tiling", "message"),
+             Contains("no tiling library"));
 }
 
 TEST_CASE_METHOD(Installed, "doctor: a library that this machine cannot load") {
@@ -103,8 +105,9 @@ TEST_CASE_METHOD(Installed, "doctor: the toolkit's own ops, APIs and kernels") {
   doctor("--soc Ascend310P3", 0);
   CHECK(doctor("Relu --soc Ascend310P3", 1).finding_ids() == Strings{"built-in-kernels-missing"});
   write("cann/opp/built-in/op_impl/aicpu/tf_kernel/config/tf_kernel.json",
-        R"({"Unique": {"opInfo": {"note": "a \"}\" {"}}, "Where": {}})");
+        R"({"Unique": {"opInfo": {"note": "a \"}\" {"}}, "Where": {}, "Relu": {}})");
   CHECK(doctor("where --soc ascend310p", 0)["/op_type"] == "Where");
+  doctor("Relu --soc ascend310p", 1);
 
   install("acme", {k310p});
   const JsonReport report = doctor("", 0);
