@@ -45,12 +45,12 @@ void write_op(const std::filesystem::path& binary, const std::string& type,
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3) throw std::runtime_error("usage: make_tree FOLDER FILES");
+  if (argc < 3) throw std::runtime_error("usage: make_tree FOLDER FILES [START_OF_OP_NAMES]");
   const std::filesystem::path kernel_folder = std::filesystem::path(argv[1]) / "op_kernel";
   std::mt19937_64 random(1);
   std::vector<std::string> types(std::stoul(argv[2]) / kFilesPerOp);
   for (size_t index = 0; index < types.size(); ++index) {
-    types[index] = "BenchOp" + std::to_string(index);
+    types[index] = (argc > 3 ? argv[3] : "BenchOp") + std::to_string(index);
     write_op(kernel_folder / "binary", types[index], random);
   }
   synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(kSoc),
