@@ -17,6 +17,8 @@
 #include "elfembed/elf_file.h"
 #include "elfembed/manifest.h"
 #include "elfembed/shared_object.h"
+#include "host/log_causes.h"
+#include "host/priority_readers.h"
 #include "host/toolkit.h"
 #include "output/build_state.h"
 #include "source/build_tree.h"
@@ -145,6 +147,16 @@ void fuzz_cmake(Bytes input) {
   }
 }
 
+// A log, which also passes for a config.ini.
+void fuzz_log(Bytes input) {
+  LogReader reader;
+  reader.take(input);
+  const std::vector<Clue> clues = join_clues(std::move(reader).finish(), "");
+  for (const Clue& clue : clues) require(clue.line > 0 && !contains(clue.text, "\n"));
+  require(rank_causes(clues, {}, Report(Report::Purpose::gate)).size() == clues.size());
+  read_priority(input);
+}
+
 using Parser = void (*)(Bytes);
 
 Parser chosen_parser() {
@@ -154,7 +166,8 @@ Parser chosen_parser() {
   const std::map<std::string, Parser> parsers = {
       {"source", fuzz_source}, {"zip", fuzz_source},    {"compression", fuzz_compression},
       {"json", fuzz_json},     {"kernel", fuzz_kernel}, {"manifest", fuzz_manifest},
-      {"state", fuzz_state},   {"text", fuzz_text},     {"cmake", fuzz_cmake}};
+      {"state", fuzz_state},   {"text", fuzz_text},     {"cmake", fuzz_cmake},
+      {"log", fuzz_log}};
   return parsers.at(environment("OPKG_FUZZ_PARSER"));
 }
 

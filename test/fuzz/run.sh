@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes one parser, from a corpus that opkg itself makes. A failing input is kept in the build folder.
 # usage: test/fuzz/run.sh SANITIZED_BUILD PARSER [LIBFUZZER_FLAG...]
-# PARSER is source, zip, compression, json, kernel, manifest, state, text or cmake.
+# PARSER is source, zip, compression, json, kernel, manifest, state, text, cmake or log.
 set -euo pipefail
 build=$(realpath "$1") parser=$2
 shift 2
@@ -67,6 +67,7 @@ case $parser in
     cp out/.opkg-pack.state corpus/state
     ;;
   cmake) cp "$package/../../fuzz/install_script.cmake" corpus/ ;;
+  log) sed -n '/^...text$/,/^...$/p' "$package/../../../docs/troubleshooting.md" | split -l 6 - corpus/ ;;
   text)
     printf 'Version=7.7.0\r\nrequired_opp_abi_version=">=6.3, <=7.7, 8.5"\n' >corpus/info
     printf '\377\376a\0=\0b\0' >corpus/utf16
