@@ -60,7 +60,8 @@ void add_causes(const std::vector<Cause>& causes, bool has_log, Outcome& outcome
     if (index < kCausesShown) append(outcome.lines, cause_lines(causes[index], index == 0));
   }
   if (causes.size() > kCausesShown) {
-    append(outcome.lines, {format("and {} more; --json has all", causes.size() - kCausesShown), ""});
+    append(outcome.lines,
+           {format("and {} more; --json has all", causes.size() - kCausesShown), ""});
   }
   if (has_log && causes.empty()) append(outcome.lines, {"opkg recognises no error in the log", ""});
 }
@@ -75,7 +76,8 @@ std::string coverage_text(const Provider& provider) {
 std::string headline(const Lookup& lookup, const Provider& provider) {
   const SearchPlace& place = provider.place;
   const std::array<std::string, 4> headlines = {
-      format("{} comes from {}", lookup.type, provider.name), format("it shadows {}", provider.name),
+      format("{} comes from {}", lookup.type, provider.name),
+      format("it shadows {}", provider.name),
       format("{} has it, but not for {}", provider.name,
              lookup.soc.empty() ? "any SoC" : lookup.soc),
       format("{} has it, but is skipped: {}", provider.name,
@@ -97,8 +99,9 @@ Strings call_lines(const Lookup& lookup) {
   if (lookup.providers.empty()) {
     rows.push_back({"kernel:", "not checked: no op has its name, so it may call others"});
   } else {
-    if (kernel == nullptr || !kernel->is_aicpu)
+    if (kernel == nullptr || !kernel->is_aicpu) {
       rows.push_back({"tiling:", lookup.tiling_vendor.empty() ? "none" : lookup.tiling_vendor});
+    }
     rows.push_back({"kernel:", kernel != nullptr ? kernel->name : "none"});
   }
   Strings lines = {
@@ -121,10 +124,12 @@ Strings lookup_lines(const Lookup& lookup) {
                         ? "  why: it is the first to have the op, as " + provider.place.reason
                         : "  place: " + provider.place.reason);
     lines.push_back("  SoCs: " + coverage_text(provider));
-    if (!lookup.is_api && !provider.place.hidden_from_aclnn.empty())
+    if (!lookup.is_api && !provider.place.hidden_from_aclnn.empty()) {
       lines.push_back("  aclnn skips it: " + provider.place.hidden_from_aclnn);
-    if (lookup.is_api && !provider.place.hidden_from_graphs.empty())
+    }
+    if (lookup.is_api && !provider.place.hidden_from_graphs.empty()) {
       lines.push_back("  the graph engine skips it: " + provider.place.hidden_from_graphs);
+    }
   }
   append(lines, call_lines(lookup));
   if (!lines.empty()) lines.emplace_back();
@@ -217,7 +222,8 @@ Outcome doctor_outcome(const DoctorOptions& options, const Diagnosis& diagnosis,
   outcome.lines.push_back(toolkit ? format("toolkit: {} ({})", toolkit->home, toolkit->version)
                                   : "toolkit: none found");
   outcome.json.set("not_checked", Json::array_of(installation.unchecked));
-  for (const std::string& gap : installation.unchecked) outcome.lines.push_back("not checked: " + gap);
+  for (const std::string& gap : installation.unchecked)
+    outcome.lines.push_back("not checked: " + gap);
   outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
                                  counted(report.warning_count(), "warning")));
   return outcome;

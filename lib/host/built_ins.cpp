@@ -25,7 +25,7 @@ std::optional<Strings> skim_keys(Bytes json) {
   const char* const start = json.data();
   for (size_t at = 0, size = json.size(); at < size; ++at) {
     const char c = start[at];
-    is_in_string ^= c == '"';
+    is_in_string = is_in_string != (c == '"');
     if (c != '\\' && c != '{' && c != '}') continue;
     if (c == '\\') {
       ++at;
@@ -45,8 +45,9 @@ Strings op_types_in(const std::string& path) {
   const MappedFile file(File::open(path));
   if (auto keys = skim_keys(file.bytes())) return std::move(*keys);
   Strings types;
-  for (const Declaration& op : parsing(path, [&] { return read_ops_info(file.bytes()); }).ops)
+  for (const Declaration& op : parsing(path, [&] { return read_ops_info(file.bytes()); }).ops) {
     types.push_back(op.type);
+  }
   return types;
 }
 
@@ -70,8 +71,9 @@ std::set<std::string> built_in_aicpu_ops(const std::string& folder) {
   for (const char* const kind : {"aicpu_kernel", "tf_kernel"}) {
     for (const auto& [path, types] :
          declared_below(format("{}/op_impl/aicpu/{}/config", folder, kind),
-                        [](std::string_view) { return true; }))
+                        [](std::string_view) { return true; })) {
       ops.insert(types.begin(), types.end());
+    }
   }
   return ops;
 }
@@ -111,8 +113,9 @@ std::map<std::string, std::string> built_in_apis(const Toolkit& toolkit) {
   if (!apis.empty() || !is_folder(headers)) return apis;
   for (const Entry& file : scan_folder(headers).files) {
     if (suffix_of(file.path) != ".h" || !file.problem.empty()) continue;
-    for (const Prototype& function : read_api_header(read_entry(file)).functions)
+    for (const Prototype& function : read_api_header(read_entry(file)).functions) {
       apis.emplace(function.name, file.origin);
+    }
   }
   return apis;
 }

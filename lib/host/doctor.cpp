@@ -9,8 +9,9 @@ namespace {
 // A chip that the table does not know yet is its SoC's name with digits added.
 std::string soc_named(const std::string& chip, const Installation& installation) {
   Strings known = installation.built_ins.socs;
-  for (const InstalledVendor& vendor : installation.vendors)
+  for (const InstalledVendor& vendor : installation.vendors) {
     known.insert(known.end(), vendor.operators->socs().begin(), vendor.operators->socs().end());
+  }
   std::string name = soc_of_chip(chip);
   if (name != lower(chip)) return name;
   std::string best;
@@ -40,7 +41,8 @@ Diagnosis diagnose(const DoctorOptions& options, Report& report) {
 
   Diagnosis diagnosis{std::make_unique<Installation>(options.toolkit, options.libraries, report)};
   Installation& installation = *diagnosis.installation;
-  const auto with_soc = std::ranges::find_if(clues, [](const Clue& clue) { return !clue.soc.empty(); });
+  const auto with_soc =
+      std::ranges::find_if(clues, [](const Clue& clue) { return !clue.soc.empty(); });
   const std::string soc = soc_named(
       options.soc.empty() && with_soc != clues.end() ? with_soc->soc : options.soc, installation);
   report_conflicts(installation, soc, report);
@@ -49,13 +51,16 @@ Diagnosis diagnose(const DoctorOptions& options, Report& report) {
   if (!op.empty()) lookups.push_back(look_up(installation, op, soc, report));
   for (const Clue& clue : clues) {
     if (!clue.symbol.empty()) report_undefined_symbol(installation, clue.symbol, report);
-    if (!clue.subject().empty() && std::ranges::count(lookups, clue.subject(), &Lookup::question) == 0)
+    if (!clue.subject().empty() &&
+        std::ranges::count(lookups, clue.subject(), &Lookup::question) == 0) {
       lookups.push_back(look_up(installation, clue.subject(), soc, report));
+    }
   }
   // This hashes every file, so a question about an op spares the vendors that lack it.
   for (const InstalledVendor& vendor : installation.vendors) {
-    if (lookups.empty() || provides_any(vendor, lookups))
+    if (lookups.empty() || provides_any(vendor, lookups)) {
       report_changed_files(vendor, installation.unchecked, report);
+    }
   }
 
   diagnosis.causes = rank_causes(clues, lookups, report);

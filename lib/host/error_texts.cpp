@@ -28,7 +28,8 @@ constexpr auto kFaults = std::to_array<Fault>({
      "op-not-found library-path-missing"},
     {"kernels-package-missing", "the runtime cannot read its lists of kernels",
      "CANN's kernels package for the SoC is not installed, or is of another version",
-     "install the kernels package (from 8.5, the ops package) for the SoC, in the toolkit's version",
+     "install the kernels package (from 8.5, the ops package) for the SoC, in the toolkit's "
+     "version",
      "built-in-kernels-missing summary-invalid json-invalid folder-unreadable opp-path-unset"},
     {"op-unknown", "no vendor that aclnn uses lists the op for this SoC",
      "the package was built for another SoC, or the program did not have it on its search path",

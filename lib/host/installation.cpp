@@ -275,8 +275,9 @@ void report_undefined_symbol(Installation& installation, const std::string& symb
       const auto& imports = host.library.imports;
       if (std::ranges::find(imports, symbol, &DynamicLibrary::Import::name) == imports.end() ||
           installation.loading.finds_symbol(std::string(host.place.file), host.library, symbol) !=
-              false)
+              false) {
         continue;
+      }
       report.add(kSymbolUndefined, host.place,
                  format("it imports {}, which no library that it needs has", symbol));
     }

@@ -37,8 +37,9 @@ Strings system_folders() {
 // A program that runs ops has the toolkit's libraries on its path, or loaded already.
 Strings toolkit_folders(const Toolkit& toolkit) {
   Strings folders = {toolkit.library_folder};
-  for (const std::string& part : subfolders(toolkit.home))
+  for (const std::string& part : subfolders(toolkit.home)) {
     folders.push_back(format("{}/{}/lib64", toolkit.home, part));
+  }
   for (const char* const part :
        {"op_impl/ai_core/tbe/op_tiling", "op_impl/ai_core/tbe/op_host", "op_proto", "op_graph"}) {
     folders.push_back(format("{}/opp/built-in/{}/lib/linux/{}", toolkit.home, part,
@@ -59,8 +60,9 @@ Strings runpath_folders(const std::string& path, const DynamicLibrary& library) 
 }
 
 std::string fix_for_version(std::string_view version) {
-  if (version.starts_with("GLIBC_"))
+  if (version.starts_with("GLIBC_")) {
     return "build the package on a system whose glibc is no newer than this one's";
+  }
   return "put a newer copy of that library first in LD_LIBRARY_PATH, or build the package here";
 }
 

@@ -17,7 +17,9 @@ uint64_t distance(const Clue& one, const Clue& other) {
   return std::max(one.line, other.line) - std::min(one.line, other.line);
 }
 
-bool is_vague(const Clue& clue) { return is_one_of(clue.fault->id, {"inner-error", "call-failed"}); }
+bool is_vague(const Clue& clue) {
+  return is_one_of(clue.fault->id, {"inner-error", "call-failed"});
+}
 
 std::string loose_subject(const Clue& clue) {
   return loose_op_name(clue.op.empty() && !clue.api.empty() ? clue.api.substr(5) : clue.op);
@@ -82,10 +84,10 @@ std::optional<Finding> explain(const Clue& clue, const Lookup* lookup,
                                const std::vector<Finding>& findings) {
   for (const std::string_view suspect : split(clue.fault->suspects, " ")) {
     for (const Finding& finding : findings) {
-      const bool is_suspect = suspect == "*" ? finding.severity != Severity::warning &&
-                                                   finding.affects != Affects::graphs &&
-                                                   !finding.path.empty()
-                                             : finding.id == suspect;
+      const bool is_suspect = suspect == "*"
+                                  ? finding.severity != Severity::warning &&
+                                        finding.affects != Affects::graphs && !finding.path.empty()
+                                  : finding.id == suspect;
       if (is_suspect && fits(finding, clue, lookup)) return finding;
     }
   }

@@ -55,7 +55,8 @@ std::string_view first_text(std::string_view pattern) {
 
 // memmem skips ahead, where string_view::find stops at each first letter.
 size_t find_from(Bytes text, std::string_view part, size_t from) {
-  const void* const found = memmem(text.data() + from, text.size() - from, part.data(), part.size());
+  const void* const found =
+      memmem(text.data() + from, text.size() - from, part.data(), part.size());
   return found == nullptr ? Bytes::npos : static_cast<const char*>(found) - text.data();
 }
 
@@ -169,8 +170,9 @@ void LogReader::take(Bytes part) {
   const size_t before = window_.size();
   window_ += part;
   if (contains(part, {"\0", 1})) {
-    window_.erase(std::remove(window_.begin() + static_cast<ptrdiff_t>(before), window_.end(), '\0'),
-                  window_.end());
+    window_.erase(
+        std::remove(window_.begin() + static_cast<ptrdiff_t>(before), window_.end(), '\0'),
+        window_.end());
   }
   if (window_.size() < kWindow) return;
   // A line with no end in sight is cut at a space, and its last part is read again.
@@ -218,7 +220,8 @@ void LogReader::scan(Bytes text) {
 void LogReader::keep(size_t wording, Clue clue, Bytes text, size_t at) {
   std::vector<Clue>& kept = clues_[wording];
   const auto is_same = [&](const Clue& other) { return identity(other) == identity(clue); };
-  if (kept.size() == kCluesPerWording || !settle(clue) || std::ranges::any_of(kept, is_same)) return;
+  if (kept.size() == kCluesPerWording || !settle(clue) || std::ranges::any_of(kept, is_same))
+    return;
   clue.line = lines_before_ + std::ranges::count(text.substr(0, at), '\n') + 1;
   kept.push_back(std::move(clue));
 }
@@ -244,9 +247,9 @@ std::vector<Clue> read_log(const std::string& path) {
     const Bytes part(buffer.data(), read_some(file, buffer));
     if (part.empty()) return std::move(reader).finish();
     const auto starts_part = [&](const char* magic) { return part.starts_with(magic); };
-    if (is_first && std::ranges::any_of(
-                        std::array{"\x1f\x8b", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "PK\x03\x04"},
-                        starts_part)) {
+    if (is_first &&
+        std::ranges::any_of(std::array{"\x1f\x8b", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd", "PK\x03\x04"},
+                            starts_part)) {
       throw Error(name, "it is compressed", "unpack it into `opkg doctor --log -`");
     }
     reader.take(part);

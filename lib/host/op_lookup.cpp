@@ -65,8 +65,9 @@ class Finder {
       for (const InstalledVendor& vendor : here_.vendors) {
         const Api* const api = vendor.exported_api(name);
         if (api == nullptr || !vendor.place.hidden_from_frameworks.empty() ||
-            vendor.unloadable.contains(vendor.api_library_path()) == loads)
+            vendor.unloadable.contains(vendor.api_library_path()) == loads) {
           continue;
+        }
         lookup_.api = {api->name, vendor.name(), vendor.api_library_path(), loads};
         if (lookup_.is_api) lookup_.type = api->op_type;
         return;
@@ -97,11 +98,13 @@ class Finder {
       if (op == nullptr) continue;
       Provider provider{&vendor, vendor.name(), vendor.place};
       provider.is_aicpu = op->aicpu != nullptr;
-      for (const auto& [soc, cell] : op->socs)
+      for (const auto& [soc, cell] : op->socs) {
         (cell.kernels > 0 ? provider.socs : provider.source_socs).push_back(soc);
+      }
       lookup_.providers.push_back(std::move(provider));
-      if (lookup_.tiling_vendor.empty() && vendor.gives_tiling(*op))
+      if (lookup_.tiling_vendor.empty() && vendor.gives_tiling(*op)) {
         lookup_.tiling_vendor = vendor.name();
+      }
     }
     const std::string type = built_ins_.find_op(lookup_.type);
     if (type.empty()) return;
@@ -144,8 +147,9 @@ class Finder {
     const bool has_api = lookup_.is_api && lookup_.api;
     const bool is_built_in_api = has_api && lookup_.api->vendor == kBuiltInVendor;
     if (lookup_.is_api && !has_api && report_missing_api()) return;
-    if (aclnn != nullptr ? aclnn->vendor == nullptr && !aclnn->is_aicpu : is_built_in_api)
+    if (aclnn != nullptr ? aclnn->vendor == nullptr && !aclnn->is_aicpu : is_built_in_api) {
       report_missing_built_in_kernels(aclnn);
+    }
     // Such an API may run ops of any other name.
     if (is_built_in_api || (has_api && lookup_.providers.empty())) return;
     if (aclnn == nullptr && graphs == nullptr) {
@@ -202,8 +206,9 @@ class Finder {
     }
     for (const InstalledVendor& vendor : here_.vendors) {
       if (vendor.operators->find_api(lookup_.question) == nullptr &&
-          vendor.operators->find_by_op_or_api(lookup_.question) == nullptr)
+          vendor.operators->find_by_op_or_api(lookup_.question) == nullptr) {
         continue;
+      }
       return report(vendor.api_library() == nullptr
                         ? format("{} has the op, but no usable {}", vendor.name(), kApiLibrary)
                         : format("{} does not export it", vendor.api_library_path()));

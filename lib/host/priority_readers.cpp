@@ -23,8 +23,9 @@ Strings as_meant(Bytes config) {
 Strings as_aclnn_reads(Bytes config) {
   for (const std::string_view line : split(config, "\r\n")) {
     if (!line.starts_with('#') && contains(line, "=") &&
-        contains(line.substr(0, line.find('=')), "priority"))
+        contains(line.substr(0, line.find('=')), "priority")) {
       return names_in(line);
+    }
   }
   return {};
 }

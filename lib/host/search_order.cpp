@@ -144,8 +144,9 @@ class Search {
                   format("{} names this vendor by a relative path", kCustomPath),
                   format("name {} instead", absolute_path(place.path)));
     }
-    if (const std::string above = folder_of(place.path); name_of(above) == "vendors")
+    if (const std::string above = folder_of(place.path); name_of(above) == "vendors") {
       append(order_.unreached, vendors_in(above));
+    }
     add(std::move(place));
   }
 
@@ -174,11 +175,13 @@ class Search {
     // The graph engine takes a list even from a comment.
     for (const std::string& name : readings.graphs) {
       if (!has(names, name) && is_confined_path(name) && !has(name, '\0') &&
-          has(subfolders(vendors), name))
+          has(subfolders(vendors), name)) {
         names.push_back(name);
+      }
     }
-    if (readings.meant.empty() && names.empty() && !trim(text).empty() && !contains(text, "="))
+    if (readings.meant.empty() && names.empty() && !trim(text).empty() && !contains(text, "=")) {
       report_.add(kConfigIniInvalid, {config}, priority_flaw(text));
+    }
     report_misreadings(config, text, readings, names);
 
     size_t position = 0;

@@ -58,8 +58,9 @@ Strings kernel_keys(const Owner& owner, const std::string& soc) {
   for (const std::string& folder : owner.op->other_names) {
     const std::string path = format("{}/{}/{}", kKernelFolder, soc, folder);
     for (const Entry& file : entries_in(owner.vendor->package->entries, path)) {
-      if (const auto* const kernel = owner.vendor->operators->facts().of<KernelJson>(file))
+      if (const auto* const kernel = owner.vendor->operators->facts().of<KernelJson>(file)) {
         append(keys, kernel->simplified_keys);
+      }
     }
   }
   return keys;
@@ -105,8 +106,9 @@ void report_mixing(Owners owners, const std::string& only_soc, Report& report) {
       }
     }
     if (socs.empty() || owner.vendor == tiler->vendor ||
-        have_same_tiling(*tiler->vendor, *owner.vendor))
+        have_same_tiling(*tiler->vendor, *owner.vendor)) {
       continue;
+    }
     report.add(kTilingOfOtherVendor, {owner.vendor->place.path, owner.op->type},
                format("for {}, the {} kernel of {} runs with the tiling of {} ({})",
                       join(socs, " and "), owner.op->type, owner.vendor->name(),
@@ -124,14 +126,15 @@ void report_missing_kernels(const Installation& installation, const std::string&
     const auto builds_for_it = [&](const InstalledVendor& vendor) {
       return vendor.operators->socs().contains(declared);
     };
-    if (soc.empty() ? std::ranges::any_of(installation.vendors, builds_for_it) : declared == soc)
+    if (soc.empty() ? std::ranges::any_of(installation.vendors, builds_for_it) : declared == soc) {
       likely.push_back(declared);
+    }
   }
   if (likely.empty() && soc.empty()) likely = built_ins.socs;
   if (likely.empty() || built_ins.has_kernels_for_any(likely)) return;
   report.add(kBuiltInKernelsMissing, {join_path(built_ins.folder, kConfigFolder)},
-             format("the toolkit declares ops for {}, but has no kernels for {}", some_of(likely, 3),
-                    likely.size() == 1 ? "it" : "them"));
+             format("the toolkit declares ops for {}, but has no kernels for {}",
+                    some_of(likely, 3), likely.size() == 1 ? "it" : "them"));
 }
 
 }  // namespace

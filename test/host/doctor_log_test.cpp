@@ -18,7 +18,13 @@ std::vector<opkg::Clue> clues_in(std::string_view log, size_t step = 4096) {
 std::string gist(std::string_view log) {
   Strings faults;
   for (const opkg::Clue& clue : opkg::join_clues(clues_in(log), "")) {
-    Strings parts = {std::string(clue.fault->id), clue.api, clue.op, clue.soc, clue.library, clue.symbol, clue.code};
+    Strings parts = {std::string(clue.fault->id),
+                     clue.api,
+                     clue.op,
+                     clue.soc,
+                     clue.library,
+                     clue.symbol,
+                     clue.code};
     std::erase(parts, "");
     faults.push_back(opkg::join(parts, " "));
   }
@@ -38,16 +44,26 @@ TEST_CASE("doctor: the wordings of errors, and what each names") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {kNoApi, "api-missing aclnnAddCustom"},
       {kNoTiling, "tiling-missing aclnnAddCustom AddCustom 561002"},
-      {"./main: symbol lookup error: ./main: undefined symbol: aclnnFooGetWorkspaceSize", "api-missing aclnnFoo"},
+      {"./main: symbol lookup error: ./main: undefined symbol: aclnnFooGetWorkspaceSize",
+       "api-missing aclnnFoo"},
       {"main.cpp:(.text+0x9): undefined reference to `aclnnFoo'", "api-missing aclnnFoo"},
-      {"ImportError: /v/libcust_opapi.so: undefined symbol: _ZN2ge1fEv.", "symbol-undefined _ZN2ge1fEv"},
-      {"/lib64/libc.so.6: version `GLIBC_2.34' not found (required by /v/a.so)", "version-missing /v/a.so GLIBC_2.34"},
-      {"OSError: libcust_opapi.so: cannot open shared object file: No such file", "library-missing libcust_opapi.so"},
-      {"The binary_info_config.json of socVersion [ascend910_93] does not support opType [Foo].", "op-unknown Foo ascend910_93"},
-      {"1.SoC version ascend910b verification failed. 2.The file to which the Foo operator belongs", "op-unknown Foo ascend910b"},
-      {"Failed to execute operator aclnnFoo_3_Foo. Reason: The tiling function does not exist.", "tiling-missing aclnnFoo"},
-      {"Cannot find bin of op Foo, integral key 0/1/.\nCannot find binary for op Foo.\nerrno:561000.", "kernel-missing Foo 561000"},
-      {"call aclnnAbs failed, error code is 561103\nEZ9999: Parse dynamic kernel config fail.", "kernels-package-missing aclnnAbs 561103"},
+      {"ImportError: /v/libcust_opapi.so: undefined symbol: _ZN2ge1fEv.",
+       "symbol-undefined _ZN2ge1fEv"},
+      {"/lib64/libc.so.6: version `GLIBC_2.34' not found (required by /v/a.so)",
+       "version-missing /v/a.so GLIBC_2.34"},
+      {"OSError: libcust_opapi.so: cannot open shared object file: No such file",
+       "library-missing libcust_opapi.so"},
+      {"The binary_info_config.json of socVersion [ascend910_93] does not support opType [Foo].",
+       "op-unknown Foo ascend910_93"},
+      {"1.SoC version ascend910b verification failed. 2.The file to which the Foo operator belongs",
+       "op-unknown Foo ascend910b"},
+      {"Failed to execute operator aclnnFoo_3_Foo. Reason: The tiling function does not exist.",
+       "tiling-missing aclnnFoo"},
+      {"Cannot find bin of op Foo, integral key 0/1/.\nCannot find binary for op "
+       "Foo.\nerrno:561000.",
+       "kernel-missing Foo 561000"},
+      {"call aclnnAbs failed, error code is 561103\nEZ9999: Parse dynamic kernel config fail.",
+       "kernels-package-missing aclnnAbs 561103"},
       {"aclnnFooGetWorkspaceSize failed. ERROR: 561003", "kernel-missing aclnnFoo 561003"},
       {"[ERROR] OP(7,a):errno[561108] x", "kernel-unreadable 561108"},
       {" 561112\r\n", "kernels-package-missing 561112"},
@@ -86,7 +102,8 @@ TEST_CASE("doctor: a flood of one error is bounded, and hides no other") {
   CHECK(clues.back().api == "aclnnAddCustom");
 }
 
-TEST_CASE("doctor: each fault has its section in the troubleshooting page, and suspects real findings") {
+TEST_CASE(
+    "doctor: each fault has its section in the troubleshooting page, and suspects real findings") {
   const std::string page = opkg::read_file(SOURCE_FOLDER "/docs/troubleshooting.md");
   const std::string findings = opkg::read_file(SOURCE_FOLDER "/docs/findings.md");
   for (const opkg::Fault& fault : opkg::all_faults()) {
@@ -96,13 +113,16 @@ TEST_CASE("doctor: each fault has its section in the troubleshooting page, and s
   }
   // What the page quotes is recognised as the kind that it says.
   size_t quoted = 0;
-  for (size_t at = page.find("```text\n"); at != std::string::npos; at = page.find("```text\n", at + 1)) {
+  for (size_t at = page.find("```text\n"); at != std::string::npos;
+       at = page.find("```text\n", at + 1)) {
     const size_t end = page.find("```", at + 1);
-    for (const std::string_view line : opkg::split(std::string_view(page).substr(at + 8, end - at - 8), "\n")) {
+    for (const std::string_view line :
+         opkg::split(std::string_view(page).substr(at + 8, end - at - 8), "\n")) {
       INFO(line);
       const auto clues = opkg::join_clues(clues_in(line), "");
       REQUIRE(clues.size() == 1);
-      CHECK_THAT(page.substr(page.find("Kind: ", end)), Catch::StartsWith(format("Kind: `{}`", clues[0].fault->id)));
+      CHECK_THAT(page.substr(page.find("Kind: ", end)),
+                 Catch::StartsWith(format("Kind: `{}`", clues[0].fault->id)));
       ++quoted;
     }
   }
@@ -122,7 +142,8 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
                Catch::StartsWith("likeliest cause: the program did not have the vendor") &&
                    Contains("(line 2)") && Contains("nothing found on this machine confirms it"));
     CHECK(doctor("--log log", 0)["/logged_ops/0/api/vendor"] == "acme");
-    CHECK(cause("bin of socVersion [ascend310p] does not support opType [AddCustom]", 1) == "op-not-found");
+    CHECK(cause("bin of socVersion [ascend310p] does not support opType [AddCustom]", 1) ==
+          "op-not-found");
   }
   SECTION("a library does not load") {
     library("gone/libgone.so", "int gone;");
@@ -131,10 +152,13 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
     CHECK(cause(kNoApi, 1) == "null");
     library(acme + api, host_source(), "-Lgone -lgone");
     CHECK(cause(kNoApi, 1) == "library-cannot-load");
-    CHECK_THAT(run(command("--log log")).out, Catch::StartsWith("likeliest cause: " + path(acme + api)));
+    CHECK_THAT(run(command("--log log")).out,
+               Catch::StartsWith("likeliest cause: " + path(acme + api)));
   }
   SECTION("a symbol is undefined") {
-    library(acme + api, host_source() + "void lost(void); int puts(const char*); void f(void) { lost(); puts(\"\"); }");
+    library(acme + api,
+            host_source() +
+                "void lost(void); int puts(const char*); void f(void) { lost(); puts(\"\"); }");
     CHECK(cause("x.so: undefined symbol: lost", 1) == "symbol-undefined");
     CHECK(cause("x.so: undefined symbol: puts", 0) == "null");
   }
@@ -147,7 +171,8 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
   SECTION("the kernels package is missing") {
     built_in({"Abs"}, k910b, false);
     library("cann/lib64/libopapi.so", host_source("InplaceZero"));
-    CHECK(cause("call aclnnInplaceZero failed, error code is 561103", 1) == "built-in-kernels-missing");
+    CHECK(cause("call aclnnInplaceZero failed, error code is 561103", 1) ==
+          "built-in-kernels-missing");
   }
 }
 
@@ -155,10 +180,12 @@ TEST_CASE_METHOD(Installed, "doctor: a bare code, and logs with nothing to tell"
   const JsonReport report = doctor("561003", 0);
   CHECK(report["/causes/0/kind"] == "kernel-missing");
   CHECK(report.finding_ids().empty());
-  CHECK_THAT(ok("echo all is well | opkg doctor --log -"), Catch::StartsWith("opkg recognises no error"));
+  CHECK_THAT(ok("echo all is well | opkg doctor --log -"),
+             Catch::StartsWith("opkg recognises no error"));
   write("log", kNoApi);
   ok("gzip -k log; mkfifo pipe");
-  CHECK(JsonReport(*this, "cat log >pipe & opkg doctor --json --log pipe", 1)["/causes/0/api"] == "aclnnAddCustom");
+  CHECK(JsonReport(*this, "cat log >pipe & opkg doctor --json --log pipe", 1)["/causes/0/api"] ==
+        "aclnnAddCustom");
   ok("rm pipe");
   refuses("opkg doctor --log absent", {"absent", "No such file"});
   refuses("opkg doctor --log cann", {"cann", "directory"});

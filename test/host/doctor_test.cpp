@@ -4,12 +4,13 @@
 
 namespace test {
 
-TEST_CASE_METHOD(Installed, "doctor: the toolkit's files as people save them read like clean ones") {
+TEST_CASE_METHOD(Installed,
+                 "doctor: the toolkit's files as people save them read like clean ones") {
   install("first");
   const auto both = [&] { return ok("opkg env --toolkit cann") + doctor("", 0)[""]; };
   const std::string clean = both();
-  for (const char* edit :
-       {"s/^[a-zA-Z_]*/\\U&/", "s/=/ = /; s/,/ , /g; s/$/ /", "s/$/\\r/", "1s/^/\\xef\\xbb\\xbf/"}) {
+  for (const char* edit : {"s/^[a-zA-Z_]*/\\U&/", "s/=/ = /; s/,/ , /g; s/$/ /", "s/$/\\r/",
+                           "1s/^/\\xef\\xbb\\xbf/"}) {
     ok(format("find cann -name '*.info' -exec sed -i '{}' {{}} +", edit));
     CHECK(both() == clean);
   }
@@ -76,7 +77,8 @@ TEST_CASE_METHOD(Installed, "doctor: each fault of an installation, with its fix
     CHECK(doctor("aclnnAddCustom", 1)["/providers/0/graphs"] == "skipped");
     write(config, "load_priority=acme\r\n");
     finds("", "config-ini-invalid", 0);
-    CHECK(doctor("aclnnAddCustom", 1).finding_ids() == Strings{"api-not-found", "config-ini-invalid"});
+    CHECK(doctor("aclnnAddCustom", 1).finding_ids() ==
+          Strings{"api-not-found", "config-ini-invalid"});
   }
   SECTION("the compiler") {
     write(acme + "/version.info", "custom_opp_compiler_version=8.5.0\n");
@@ -118,7 +120,8 @@ TEST_CASE("doctor: config.ini as each of its three readers takes it") {
     CHECK(read.meant == Strings{"a", "b"});
     Strings all;
     for (const Strings& names : {read.aclnn, read.graphs, read.frameworks})
-      all.push_back(format("{}{}", opkg::has(names, "a") ? "a" : "-", opkg::has(names, "b") ? "b" : "-"));
+      all.push_back(
+          format("{}{}", opkg::has(names, "a") ? "a" : "-", opkg::has(names, "b") ? "b" : "-"));
     return opkg::join(all, " ");
   };
   CHECK(found("load_priority=a,b\n") == "ab ab ab");
@@ -161,13 +164,16 @@ TEST_CASE_METHOD(Installed, "doctor: a kernel that would run with another vendor
   SECTION("the first lacks a dtype") {
     const std::string first = install("first");
     CHECK_THAT(mixing("--soc ascend910b"), Contains("some dtypes on ascend910b"));
-    library(first + api,
-            host_source() + "void _ZN13aclOpExecutor3RunEv(void); void f(void) { _ZN13aclOpExecutor3RunEv(); }");
+    library(
+        first + api,
+        host_source() +
+            "void _ZN13aclOpExecutor3RunEv(void); void f(void) { _ZN13aclOpExecutor3RunEv(); }");
     CHECK(mixing("--soc ascend910b").empty());
   }
 }
 
-TEST_CASE_METHOD(Installed, "doctor: linked libraries serve graphs, and aclnn only by their tables") {
+TEST_CASE_METHOD(Installed,
+                 "doctor: linked libraries serve graphs, and aclnn only by their tables") {
   install("acme");
   ok("opkg pack tree_acme -n linked -o out; mkdir packed");
   link_library(*this, registry_of("out"), "lib.so");
@@ -193,7 +199,8 @@ TEST_CASE_METHOD(Installed, "doctor: vendors under a path of their own") {
   CHECK(finding(beside, "op-not-found", "fix") ==
         format("add {} to ASCEND_CUSTOM_OPP_PATH", path("own/vendors/other")));
 
-  const JsonReport relative = doctor("aclnnAddCustom", 0, "ASCEND_CUSTOM_OPP_PATH=own/vendors/acme");
+  const JsonReport relative =
+      doctor("aclnnAddCustom", 0, "ASCEND_CUSTOM_OPP_PATH=own/vendors/acme");
   CHECK(relative.finding_ids() == Strings{"search-path-relative"});
   CHECK(relative["/providers/0/aclnn"] == "wins");
   CHECK(relative["/providers/0/graphs"] == "skipped");

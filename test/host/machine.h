@@ -29,17 +29,20 @@ struct Installed : Sandbox {
     tree.host(kHostCpu);
     const std::string folder =
         format("{}/vendors/{}", own_path.empty() ? "cann/opp" : own_path, vendor);
-    ok(format("opkg bundle tree_{0} -n {0} -o {0}.run\n"
-              "ASCEND_OPP_PATH=$PWD/cann/opp opkg install {0}.run {1}\n"
-              "rm {2}/.opkg-receipt; echo {0} >>{2}{3}",
-              vendor, own_path.empty() ? "" : "--install-path=$PWD/" + own_path, folder, tiling));
+    ok(
+        format("opkg bundle tree_{0} -n {0} -o {0}.run\n"
+               "ASCEND_OPP_PATH=$PWD/cann/opp opkg install {0}.run {1}\n"
+               "rm {2}/.opkg-receipt; echo {0} >>{2}{3}",
+               vendor, own_path.empty() ? "" : "--install-path=$PWD/" + own_path, folder, tiling));
     return folder;
   }
 
   void built_in(const Strings& ops, const std::string& soc, bool with_kernels = true) const {
     const std::string tbe = "cann/opp/built-in/" + kTbe;
-    write(format("{}/config/{}", tbe, synthetic::ops_info_path(soc)), synthetic::ops_info_json(ops));
-    if (with_kernels) write(format("{}/kernel/config/{}/ops_nn/binary_info_config.json", tbe, soc), "{}");
+    write(format("{}/config/{}", tbe, synthetic::ops_info_path(soc)),
+          synthetic::ops_info_json(ops));
+    if (with_kernels)
+      write(format("{}/kernel/config/{}/ops_nn/binary_info_config.json", tbe, soc), "{}");
   }
 
   void library(const std::string& file, const std::string& source,
@@ -65,7 +68,8 @@ struct Installed : Sandbox {
 };
 
 // One key of the first finding with this id.
-inline std::string finding(const JsonReport& report, const std::string& id, const std::string& key) {
+inline std::string finding(const JsonReport& report, const std::string& id,
+                           const std::string& key) {
   const Strings ids = report.each("/findings", "id");
   INFO(report["/findings"]);
   REQUIRE(opkg::has(ids, id));

@@ -8,7 +8,8 @@ namespace opkg {
 namespace {
 
 constexpr Flag kSocFlag{"soc", '\0', "SOC", "Ask about this SoC or chip only"};
-constexpr Flag kLogFlag{"log", '\0', "FILE", "Explain the errors in a log; - is the standard input"};
+constexpr Flag kLogFlag{"log", '\0', "FILE",
+                        "Explain the errors in a log; - is the standard input"};
 constexpr Flag kLibraryFlag{"library", '\0', "FILE",
                             "A linked package that the program loads; may be repeated"};
 
