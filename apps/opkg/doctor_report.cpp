@@ -222,8 +222,9 @@ Outcome doctor_outcome(const DoctorOptions& options, const Diagnosis& diagnosis,
   outcome.lines.push_back(toolkit ? format("toolkit: {} ({})", toolkit->home, toolkit->version)
                                   : "toolkit: none found");
   outcome.json.set("not_checked", Json::array_of(installation.unchecked));
-  for (const std::string& gap : installation.unchecked)
+  for (const std::string& gap : installation.unchecked) {
     outcome.lines.push_back("not checked: " + gap);
+  }
   outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
                                  counted(report.warning_count(), "warning")));
   return outcome;

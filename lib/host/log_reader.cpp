@@ -220,8 +220,9 @@ void LogReader::scan(Bytes text) {
 void LogReader::keep(size_t wording, Clue clue, Bytes text, size_t at) {
   std::vector<Clue>& kept = clues_[wording];
   const auto is_same = [&](const Clue& other) { return identity(other) == identity(clue); };
-  if (kept.size() == kCluesPerWording || !settle(clue) || std::ranges::any_of(kept, is_same))
+  if (kept.size() == kCluesPerWording || !settle(clue) || std::ranges::any_of(kept, is_same)) {
     return;
+  }
   clue.line = lines_before_ + std::ranges::count(text.substr(0, at), '\n') + 1;
   kept.push_back(std::move(clue));
 }

@@ -92,8 +92,9 @@ TEST_CASE_METHOD(Installed, "doctor: the toolkit's own ops, APIs and kernels") {
   CHECK(finding(doctor("", 0), "built-in-kernels-missing", "severity") == "warning");
   CHECK_THAT(finding(doctor("aclnnRelu", 1), "api-not-found", "fix"), Contains("kernels package"));
   library("cann/lib64/libopapi_nn.so", synthetic::host_source({}, {"Relu", "ReluV3"}));
-  for (const char* name : {"Relu", "aclnnReluV3"})
+  for (const char* name : {"Relu", "aclnnReluV3"}) {
     CHECK(doctor(name, 1).finding_ids() == Strings{"built-in-kernels-missing"});
+  }
 
   // One SoC's kernels are all that a machine needs.
   built_in({"Relu", "AddCustom"}, k910b);

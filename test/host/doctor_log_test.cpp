@@ -108,8 +108,9 @@ TEST_CASE(
   const std::string findings = opkg::read_file(SOURCE_FOLDER "/docs/findings.md");
   for (const opkg::Fault& fault : opkg::all_faults()) {
     CHECK_THAT(page, Contains(format("Kind: `{}`", fault.id)));
-    for (const std::string_view id : opkg::split(fault.suspects, " *"))
+    for (const std::string_view id : opkg::split(fault.suspects, " *")) {
       CHECK_THAT(findings, Contains(format("| `{}` |", id)));
+    }
   }
   // What the page quotes is recognised as the kind that it says.
   size_t quoted = 0;

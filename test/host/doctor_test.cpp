@@ -28,8 +28,9 @@ TEST_CASE_METHOD(Installed, "doctor: the search order, the winner and those it s
   const JsonReport report = doctor("add_custom", 0, custom);
   CHECK(report.each("/vendors", "name") == Strings{"mine", "listed", "last"});
   CHECK(report.each("/providers", "vendor") == Strings{"mine", "listed", "last", "built-in"});
-  for (const char* key : {"verdict", "aclnn", "graphs"})
+  for (const char* key : {"verdict", "aclnn", "graphs"}) {
     CHECK(report.each("/providers", key) == Strings{"wins", "shadowed", "shadowed", "shadowed"});
+  }
   CHECK(report["/providers/2/socs"] == R"(["ascend310p","ascend910b"])");
   CHECK(report.finding_ids() == Strings{"built-in-name", "op-shadowed", "tiling-of-other-vendor"});
   CHECK_THAT(report["/findings"], !Contains("opkg bundle") && !Contains("--allow"));
@@ -119,9 +120,10 @@ TEST_CASE("doctor: config.ini as each of its three readers takes it") {
     const opkg::PriorityReadings read = opkg::read_priority(text);
     CHECK(read.meant == Strings{"a", "b"});
     Strings all;
-    for (const Strings& names : {read.aclnn, read.graphs, read.frameworks})
+    for (const Strings& names : {read.aclnn, read.graphs, read.frameworks}) {
       all.push_back(
           format("{}{}", opkg::has(names, "a") ? "a" : "-", opkg::has(names, "b") ? "b" : "-"));
+    }
     return opkg::join(all, " ");
   };
   CHECK(found("load_priority=a,b\n") == "ab ab ab");
@@ -213,8 +215,10 @@ TEST_CASE_METHOD(Installed, "doctor: vendors under a path of their own") {
 
 TEST_CASE_METHOD(Installed, "doctor: a chip's name stands for its SoC") {
   install("acme", {"ascend910", "ascend950"});
-  for (const char* chip : {"Ascend910A", "Ascend910ProB", "Ascend910PremiumA", "Ascend950PR_9579"})
+  for (const char* chip :
+       {"Ascend910A", "Ascend910ProB", "Ascend910PremiumA", "Ascend950PR_9579"}) {
     CHECK(doctor(format("AddCustom --soc {}", chip), 0)["/providers/0/verdict"] == "wins");
+  }
   for (const char* chip : {"Ascend910B", "Ascend910B3", "Ascend910B2C", "Ascend910B4-1"}) {
     CHECK_THAT(finding(doctor(format("AddCustom --soc {}", chip), 1), "op-not-found", "message"),
                Catch::EndsWith("for ascend910b"));

@@ -41,8 +41,9 @@ struct Installed : Sandbox {
     const std::string tbe = "cann/opp/built-in/" + kTbe;
     write(format("{}/config/{}", tbe, synthetic::ops_info_path(soc)),
           synthetic::ops_info_json(ops));
-    if (with_kernels)
+    if (with_kernels) {
       write(format("{}/kernel/config/{}/ops_nn/binary_info_config.json", tbe, soc), "{}");
+    }
   }
 
   void library(const std::string& file, const std::string& source,
