@@ -1,4 +1,5 @@
 // Writes a seeded synthetic build tree, not yet indexed, with about as many files as asked for.
+// Its host libraries are still the source op_host/host.c.
 #include <cmath>
 #include <iostream>
 #include <random>
@@ -46,13 +47,17 @@ void write_op(const std::filesystem::path& binary, const std::string& type,
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::runtime_error("usage: make_tree FOLDER FILES [START_OF_OP_NAMES]");
-  const std::filesystem::path kernel_folder = std::filesystem::path(argv[1]) / "op_kernel";
+  const std::filesystem::path tree = argv[1];
+  const std::filesystem::path kernel_folder = tree / "op_kernel";
   std::mt19937_64 random(1);
   std::vector<std::string> types(std::stoul(argv[2]) / kFilesPerOp);
   for (size_t index = 0; index < types.size(); ++index) {
     types[index] = (argc > 3 ? argv[3] : "BenchOp") + std::to_string(index);
     write_op(kernel_folder / "binary", types[index], random);
+    synthetic::write_file(tree / "autogen" / ("aclnn_" + synthetic::op_folder(types[index]) + ".h"),
+                          synthetic::api_header(types[index]));
   }
+  synthetic::write_file(tree / "op_host/host.c", synthetic::host_source(types, types));
   synthetic::write_file(kernel_folder / "tbe/op_info_cfg/ai_core" / synthetic::ops_info_path(kSoc),
                         synthetic::ops_info_json(types));
   return 0;
