@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/settings_file.h"
+#include "cann/host_needs.h"
 #include "cann/index_files.h"
 #include "cann/kernel_entry.h"
 #include "check/checker.h"
@@ -110,6 +111,22 @@ void fuzz_kernel(Bytes input) {
   choose_kernel_name(examine_kernel(input), "name", "");
 }
 
+void fuzz_header(Bytes input) {
+  Strings names;
+  for (const Prototype& function : read_api_header(input).functions) {
+    require(function.name.starts_with("aclnn") && contains(function.text(), function.name));
+    names.push_back(function.name);
+  }
+  require(without_prototypes(input, {}) == input);
+  require(names.empty() || without_prototypes(input, names) != input);
+}
+
+void fuzz_library(Bytes input) {
+  const DynamicLibrary library = read_dynamic_library(input);
+  for (const std::string& name : library.exports) require(library.has_export(name));
+  glibc_needed_by(library);
+}
+
 void fuzz_manifest(Bytes input) {
   for (const ManifestFile& file : decode_manifest(sealed(input)).files) {
     require(is_confined_path(file.path));
@@ -164,10 +181,10 @@ Parser chosen_parser() {
   limits.entries = 2000;
   limits.unpacked_bytes = uint64_t{4} << 20;
   const std::map<std::string, Parser> parsers = {
-      {"source", fuzz_source}, {"zip", fuzz_source},    {"compression", fuzz_compression},
-      {"json", fuzz_json},     {"kernel", fuzz_kernel}, {"manifest", fuzz_manifest},
-      {"state", fuzz_state},   {"text", fuzz_text},     {"cmake", fuzz_cmake},
-      {"log", fuzz_log}};
+      {"source", fuzz_source}, {"zip", fuzz_source},      {"compression", fuzz_compression},
+      {"json", fuzz_json},     {"kernel", fuzz_kernel},   {"manifest", fuzz_manifest},
+      {"state", fuzz_state},   {"text", fuzz_text},       {"cmake", fuzz_cmake},
+      {"header", fuzz_header}, {"library", fuzz_library}, {"log", fuzz_log}};
   return parsers.at(environment("OPKG_FUZZ_PARSER"));
 }
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Fuzzes one parser, from a corpus that opkg itself makes. A failing input is kept in the build folder.
 # usage: test/fuzz/run.sh SANITIZED_BUILD PARSER [LIBFUZZER_FLAG...]
-# PARSER is source, zip, compression, json, kernel, manifest, state, text, cmake or log.
+# PARSER is source, zip, compression, json, kernel, header, library, manifest, state, text, cmake
+# or log.
 set -euo pipefail
 build=$(realpath "$1") parser=$2
 shift 2
@@ -57,6 +58,15 @@ case $parser in
     find example -name '*.o' -exec cp -t corpus {} +
     cp "$build/test/fixtures/host-x86_64.so" corpus/
     printf '.version 7.0\n.target sm_70\n// x\n/* y */ .entry a_1("s") {}\n' >corpus/a.ptx
+    ;;
+  header)
+    printf '%s\n' '#ifdef __cplusplus' 'extern "C" {' '#endif' '/* a */ // b' '#define API \' '  x' \
+      '__attribute__((visibility("default"))) int aclnnA(const T *x, int y[2], void (*f)(int));' \
+      '#if 0' 'int aclnnB(void);' '#endif' 'inline int aclnnC() { return 0; }' '}' >corpus/a.h
+    ;;
+  library)
+    echo 'int puts(const char *); int aclnnA(void) { return puts("A"); }' |
+      cc -shared -fPIC -s -xc - -Wl,-soname,a.so,-rpath,/a,-z,noseparate-code,--default-symver -o corpus/a.so
     ;;
   manifest)
     ar x "$package/libopregistry.a" reg_example.manifest.o
