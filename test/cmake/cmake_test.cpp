@@ -50,6 +50,19 @@ TEST_CASE_METHOD(Installed, "cmake: find_package packs at build time and follows
   ok("opkg verify build/libcust_opapi.so --strict");
 }
 
+TEST_CASE_METHOD(Installed, "cmake: the target gets CANN's string ABI, unless told otherwise") {
+  const bool keeps = GENERATE(false, true);
+  write("project/host.cpp", "");
+  write(
+      "project/CMakeLists.txt",
+      format("cmake_minimum_required(VERSION 3.16)\nproject(abi CXX)\nfind_package(opkg REQUIRED)\n"
+             "add_library(host SHARED host.cpp)\n"
+             "opkg_embed_operators(host VENDOR example BUILD_TREE ${{PROJECT_BINARY_DIR}} {})\n",
+             keeps ? "KEEP_CXX_ABI" : ""));
+  ok(cmake() + " -S project -B build -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"");
+  CHECK(opkg::contains(read("build/build.ninja"), "-D_GLIBCXX_USE_CXX11_ABI=0") == !keeps);
+}
+
 TEST_CASE_METHOD(Installed, "cmake: the options, from another directory") {
   Tree tree(*this, "project/a tree");
   const Files expected = tree.op("AddCustom").embedded("acme");
