@@ -57,6 +57,7 @@ void BuildSearch::visit(const std::string& folder, bool is_last_level, Strings& 
   if (!id || !seen_.insert(*id).second) return;
   const auto marker = files_.identity(join_path(folder, kOpInfoMarker));
   if (marker && seen_.insert(*marker).second) kernel_folders_.push_back(folder);
+  if (files_.exists(join_path(folder, kCMakeCache))) cmake_builds_.push_back(folder);
   if (is_last_level) return;
   const Strings inside = files_.subfolders(folder);
   if (!marker && is_operator_build(files_, folder, inside)) other_builds_.push_back(folder);

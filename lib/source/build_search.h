@@ -13,6 +13,8 @@ class BuildSearch {
 
   // The top folders of those builds.
   Strings tops() const;
+  // Every CMake build, whatever it is of.
+  const Strings& cmake_builds() const { return cmake_builds_; }
   // The one kernel folder of a known layout, or empty. Refuses several.
   std::string kernel_folder() const;
 
@@ -23,6 +25,7 @@ class BuildSearch {
   std::string root_;
   std::set<FileId> seen_;
   Strings kernel_folders_;
+  Strings cmake_builds_;
   Strings other_builds_;  // that have no kernel folder
 };
 

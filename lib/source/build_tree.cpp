@@ -68,7 +68,13 @@ class BuildReader {
   std::optional<PlannedBuild> find_build() {
     PlannedBuild at_root(files_, root_, true);
     if (at_root.has_say()) return at_root;
-    const Strings tops = search().tops();
+    Strings tops = search().tops();
+    if (tops.empty()) {
+      // It has none of CANN's folders, so only its rules can show what it builds.
+      std::ranges::copy_if(
+          search().cmake_builds(), std::back_inserter(tops),
+          [&](const std::string& top) { return !PlannedBuild(files_, top, true).vendors.empty(); });
+    }
     if (tops.empty()) return std::nullopt;
     if (tops.size() == 1) return tops[0] == root_ ? at_root : PlannedBuild(files_, tops[0], true);
 

@@ -34,6 +34,16 @@ TEST_CASE_METHOD(CMakeProject, "build tree: a flat project") {
   require_everywhere(installed());
 }
 
+TEST_CASE_METHOD(CMakeProject,
+                 "build tree: rules decide in a project with none of CANN's folders") {
+  ok("opkg extract p/build -o . && rm -r p/build && mv customize p/data");
+  configure(
+      "install(DIRECTORY data/ DESTINATION ${vendor} PATTERN *.py EXCLUDE PATTERN *_impl EXCLUDE)");
+  const Files expected = bundled("p/build");
+  CHECK(expected.contains("vendors/acme/" + vendor_kernel("AddCustom", ".o")));
+  require_everywhere(expected);
+}
+
 TEST_CASE_METHOD(CMakeProject, "build tree: withheld sources stay out of every output") {
   configure(rules("stock"), "-Dwithhold_sources=ON");
   Files expected = installed();
