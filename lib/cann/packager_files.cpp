@@ -26,6 +26,21 @@ bool is_installers_uninstall(Bytes script) {
          contains(script, "config.ini");
 }
 
+// As a compiler names a kernel.
+bool has_hash(std::string_view name) {
+  constexpr size_t kShortestHash = 32;
+  return std::ranges::any_of(split(name, "_."), [](std::string_view part) {
+    return part.size() >= kShortestHash &&
+           part.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  });
+}
+
+// An object or a JSON where kernels and their tables lie.
+bool is_kernel_side(std::string_view path) {
+  return (is_within(path, kKernelFolder) || is_within(path, kOpsInfoFolder)) &&
+         is_one_of(suffix_of(path), {".o", ".json"});
+}
+
 }  // namespace
 
 bool is_written_by_installer(const Entry& entry) {
@@ -37,13 +52,19 @@ bool is_written_by_installer(const Entry& entry) {
 
 bool has_packagers_shape(std::string_view path) {
   const Location location = locate(path);
-  if (location.role == Role::kernel_source || location.role == Role::api_header) return false;
-  if (location.role != Role::other) return true;
-  const std::string suffix = suffix_of(path);
-  return (is_within(path, "op_impl") && is_one_of(suffix, {".o", ".so"})) ||
-         (!location.soc.empty() && suffix == ".json") ||
-         (is_within(path, "framework") && name_of(path) == "npu_supported_ops.json") ||
-         is_one_of(path, {kVersionFile, "op_proto/inc/op_proto.h"});
+  const std::string_view name = name_of(path);
+  if (suffix_of(name) == ".so") {
+    const bool is_in_place =
+        is_one_of(first_component(path), {"op_api", "op_proto", "op_impl", "framework"});
+    return is_in_place && (name.starts_with("libcust_") || name == kTilingLink);
+  }
+  if (is_kernel_side(path)) {
+    return location.role == Role::kernel_object || has_hash(name) ||
+           name.ends_with("-ops-info.json") ||
+           is_one_of(name, {kSummaryName, kRelocatableSummaryName});
+  }
+  return (is_within(path, "framework") && name == "npu_supported_ops.json") ||
+         is_one_of(path, {kVersionFile, kAicpuConfig, "op_proto/inc/op_proto.h"});
 }
 
 bool is_machine_litter(std::string_view path) {
@@ -55,9 +76,9 @@ bool is_machine_litter(std::string_view path) {
           is_one_of(name, {"Makefile", "cmake_install.cmake"}));
 }
 
-bool is_generated_source(std::string_view path) {
+bool may_be_an_ops_file(std::string_view path) {
   const Role role = locate(path).role;
-  return role == Role::api_header ||
+  return role == Role::api_header || is_kernel_side(path) ||
          (role == Role::kernel_source && is_one_of(suffix_of(path), {".py", ".cpp", ".h"}));
 }
 

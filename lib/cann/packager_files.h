@@ -20,8 +20,8 @@ bool has_packagers_shape(std::string_view path);
 // CANN's script copies these along from the build tree, and file managers leave the rest.
 bool is_machine_litter(std::string_view path);
 
-// An API header or a kernel's source. Users write such files too.
-bool is_generated_source(std::string_view path);
+// An API header, a config or a kernel's source. Users write such files too.
+bool may_be_an_ops_file(std::string_view path);
 
 // The op that such a file would be named after: add_custom for aclnn_add_custom.h.
 std::string_view op_named_by(std::string_view path);

@@ -83,15 +83,15 @@ void TreeWriter::adopt(const Entry& file) const {
   }
 }
 
-std::optional<bool> was_written_by_opkg(const Entry& file) {
+Mark mark_of(const Entry& file) {
   Digest digest;
   if (disk_call("lgetxattr", lgetxattr, file.origin.c_str(), kMark, digest.value.data(),
                 digest.value.size()) >= 0) {
-    return digest == digest_of(read_entry(file));
+    return digest == digest_of(read_entry(file)) ? Mark::intact : Mark::edited;
   }
-  if (errno == EOPNOTSUPP) return std::nullopt;
+  if (errno == EOPNOTSUPP) return Mark::unsupported;
   if (errno != ENODATA && errno != ERANGE) throw_system_error(file.origin, "read it");
-  return false;
+  return Mark::none;
 }
 
 }  // namespace opkg

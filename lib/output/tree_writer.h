@@ -14,7 +14,7 @@ class TreeWriter {
              std::string prefix = {});
 
   // Returns the stamp of the new file; a link has none.
-  // With `marked`, was_written_by_opkg() will know it again.
+  // With `marked`, mark_of() will know it again.
   FileStamp write(const Entry& entry, Bytes bytes, bool marked) const;
 
   // Gives a file on disk a second name here, or else copies it. A link is not followed.
@@ -29,8 +29,13 @@ class TreeWriter {
   std::string prefix_;
 };
 
-// True if a TreeWriter marked this file, and its bytes are the same since. Nothing if the file
-// system keeps no extended attributes, and so no marks.
-std::optional<bool> was_written_by_opkg(const Entry& file);
+enum class Mark : uint8_t {
+  unsupported,  // the file system keeps no extended attributes
+  none,
+  intact,
+  edited,  // a TreeWriter marked the file, and its bytes have changed since
+};
+
+Mark mark_of(const Entry& file);
 
 }  // namespace opkg

@@ -41,7 +41,12 @@ void refuse_overwriting_input(const std::string& output, const Package& package)
   const bool is_entry = std::ranges::any_of(package.entries, [&](const Entry& entry) {
     return entry.is_on_disk() && entry.stamp.id == stamp->id;
   });
-  if (is_entry || has(ids_of(package.consulted), stamp->id)) {
+  const bool is_left_out = std::ranges::any_of(
+      std::views::join(std::views::values(package.skipped)), [&](const std::string& origin) {
+        // The name comes first, to spare the disk.
+        return name_of(origin) == name_of(output) && has(ids_of({origin}), stamp->id);
+      });
+  if (is_entry || is_left_out || has(ids_of(package.consulted), stamp->id)) {
     throw Error(output, "it is an input, and the output would replace it",
                 "write to another place");
   }

@@ -18,16 +18,19 @@ class EarlierCopy {
 
   bool packager_made(const Entry& file) {
     if (is_machine_litter(file.path)) return true;
-    if (kind_ == CopyKind::staged && !reason_not_embedded({.path = file.path}).empty())
+    if (kind_ == CopyKind::staged && !reason_not_embedded({.path = file.path}).empty()) {
       return false;
+    }
     // A link holds nothing, and what it leads to in here is judged for itself.
-    if (!file.problem.empty())
+    if (!file.problem.empty()) {
       return is_link(file.origin) && is_within(real_path(file.origin), real_path(folder_));
+    }
     if (has_packagers_shape(file.path)) return true;
-    const std::optional<bool> is_marked = was_written_by_opkg(file);
-    if (is_marked == true) return true;
+    const Mark mark = mark_of(file);
+    if (mark == Mark::intact) return true;
     // Where marks cannot be kept, a dropped helper of a kernel's source must not stop every build.
-    return is_generated_source(file.path) && (!is_marked || is_named_after_op(file.path));
+    return may_be_an_ops_file(file.path) &&
+           (mark == Mark::unsupported || is_named_after_op(file.path));
   }
 
  private:
@@ -47,6 +50,11 @@ class EarlierCopy {
   std::optional<Operators> operators_;
 };
 
+bool is_edited(const Entry& file, const Entry* successor) {
+  return file.problem.empty() && file.link_target.empty() && mark_of(file) == Mark::edited &&
+         (successor == nullptr || !have_same_content(file, *successor));
+}
+
 // The first of the package's own sources that lies in the folder, or empty.
 std::string input_among(const Entries& present, const std::string& folder, const Package& package) {
   const std::string real_folder = real_path(folder);
@@ -55,8 +63,9 @@ std::string input_among(const Entries& present, const std::string& folder, const
   };
   if (is_inside(package.source)) return package.source;
   if (const auto read = std::ranges::find_if(package.consulted, is_inside);
-      read != package.consulted.end())
+      read != package.consulted.end()) {
     return *read;
+  }
 
   std::vector<FileId> ids;
   ids.reserve(present.size());
@@ -64,8 +73,9 @@ std::string input_among(const Entries& present, const std::string& folder, const
   std::ranges::sort(ids);
   for (const Entry& entry : package.entries) {
     if (entry.is_on_disk() && std::ranges::binary_search(ids, entry.stamp.id) &&
-        is_inside(entry.origin))
+        is_inside(entry.origin)) {
       return entry.origin;
+    }
   }
   return {};
 }
@@ -74,8 +84,9 @@ std::string input_among(const Entries& present, const std::string& folder, const
 
 Scan list_replaceable(const std::string& folder, const Package& package, CopyKind kind,
                       std::string_view fix) {
-  if (is_link(folder) || !is_folder(folder))
+  if (is_link(folder) || !is_folder(folder)) {
     throw Error(folder, "it exists, and is not a folder", fix);
+  }
   Scan present = scan_folder(folder, {.as_input = false});
   if (const std::string input = input_among(present.files, folder, package); !input.empty()) {
     throw Error(folder, format("cannot replace it: it holds the input {}", input), fix);
@@ -84,14 +95,24 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
   constexpr size_t kMostNamed = 5;
   EarlierCopy copy(folder, present.files, kind);
   Strings users_files;
+  Strings edited;
   auto next = package.entries.begin();
   for (const Entry& file : present.files) {
     // Without a stamp it could not be looked at, and may be a whole folder.
     if (file.stamp.id == FileId()) throw Error(file.origin, file.problem);
     while (next != package.entries.end() && next->path < file.path) ++next;
-    if ((next != package.entries.end() && next->path == file.path) || copy.packager_made(file))
-      continue;
-    users_files.push_back(file.path);
+    const bool has_successor = next != package.entries.end() && next->path == file.path;
+    if (!has_successor && !copy.packager_made(file)) {
+      users_files.push_back(file.path);
+    } else if (kind == CopyKind::whole && is_edited(file, has_successor ? &*next : nullptr)) {
+      edited.push_back(file.path);
+    }
+  }
+  if (!edited.empty()) {
+    throw Error(
+        folder,
+        format("cannot replace it: the edits of {} would be lost", some_of(edited, kMostNamed)),
+        format("move that away, or {}", fix));
   }
   if (users_files.empty()) return present;
   throw Error(folder,

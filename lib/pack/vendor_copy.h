@@ -6,6 +6,7 @@
 // opkg replaces a folder only if a packager made all that is in it. A file counts as such if the
 // new package has its path, if its place and name leave no doubt, if it is named after one of that
 // folder's ops, or if opkg marked it when it wrote it. Anything else is the user's.
+// So is an edit to a whole copy, which people extract in order to work on it.
 namespace opkg {
 
 enum class CopyKind : uint8_t {

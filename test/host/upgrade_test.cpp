@@ -96,6 +96,9 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
                {"two\nlines", "odd"},
                {"a\\b/version.info", "odder"},
                {kSources + "/helper.h", "mine"},
+               {"op_api/lib/libmine.so", "mine"},
+               {kTbe + "/config/ascend910b/my-tuning.json", "{}"},
+               {kTbe + "/kernel/ascend910b/add_custom/notes.json", "{}"},
                {"bin/set_env.bash", "export ASCEND_CUSTOM_OPP_PATH=/a\nexport MINE=1\n"}};
   if (has_receipt) {
     own[kSources + "/add_custom.py"] = "edited";
@@ -159,8 +162,9 @@ TEST_CASE_METHOD(Installer, "upgrade: another user's install is named, and wedge
   const std::string uninstall = unprivileged(way.uninstall());
   for (const char* const mode : {"750", "755"}) {
     ok(format("chown -hR 0:0 {0}; chmod -R {1} {0}", kHome, mode));
-    for (const std::string& command : {install, uninstall})
+    for (const std::string& command : {install, uninstall}) {
       refuses(command, {kHome, "belongs to root"});
+    }
   }
   // Release 0.1 left root's folder under this name, and then failed for ever.
   ok(

@@ -15,6 +15,21 @@ TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a use
   refuses("opkg extract ours.run -o x", {"x/customize", "notes.md"});
 }
 
+TEST_CASE_METHOD(Shipped, "extract: an edit or a library of the user's is never lost") {
+  const std::string file =
+      GENERATE(vendor_kernel("AddCustom", ".json"), std::string("version.info"),
+               std::string("op_api/lib/libmine.so"));
+  ok(format("opkg extract x.run -o out && echo >> out/customize/{}", file));
+  refuses("opkg extract x.run -o out", {file});
+  ok("opkg bundle out -o edited.run --no-check && opkg extract edited.run -o out");
+}
+
+TEST_CASE_METHOD(Shipped, "pack: no output replaces a file of the source that it leaves out") {
+  ok("opkg extract x.run -o in");
+  refuses("opkg pack in -o out --depfile in/customize/op_api/lib/libcust_opapi.so",
+          {"it is an input"});
+}
+
 TEST_CASE_METHOD(Shipped, "extract: --section writes each kernel's section raw") {
   ok("opkg extract ours.run -o x --section .text");
   Files expected;
