@@ -37,8 +37,9 @@ class Planner {
       if (dropped_.contains(kernel_owner(entry.path))) cut_.removed.insert(entry.path);
     }
     for (const Entry& folder : operators_.package().empty_folders) {
-      if (is_within(folder.path, kTbeFolder) && is_dropped(name_of(folder.path)))
+      if (is_within(folder.path, kTbeFolder) && is_dropped(name_of(folder.path))) {
         cut_.removed.insert(folder.path);
+      }
     }
   }
 
@@ -88,16 +89,21 @@ class Planner {
     for (const Json::Member& member : table.members()) {
       if (is_dropped(member.key)) kept.erase(member.key);
     }
-    if (kept.members().size() != table.members().size())
+    if (kept.members().size() != table.members().size()) {
       rewrite(entry, kept, kept.members().empty());
+    }
   }
 
   // It goes by the kernels that it lists, since two ops may share one. Builds also leave copies of
-  // the configs beside the kernels' folders.
+  // configs among the kernels, and of the kernels' JSONs among the configs.
   void cut_config(const Entry& entry) {
     Json config = parse_entry(entry);
     const std::vector<Json::Member>& items = config["binList"].members();
-    if (items.empty() && is_dropped(stem_of(entry.path))) cut_.removed.insert(entry.path);
+    if (items.empty() &&
+        is_dropped(config.find("binFileName") != nullptr ? op_type_of(stem_of(entry.path))
+                                                         : stem_of(entry.path))) {
+      cut_.removed.insert(entry.path);
+    }
     Json kept = Json::array();
     for (const Json::Member& item : items) {
       const std::string kernel =

@@ -47,8 +47,9 @@ std::set<std::string> mentions_in(std::string_view text) {
     for (const std::string_view word : split(line, kBetween)) {
       if (contains(word, ".")) mentions.emplace(word);
       if (!is_import) continue;
-      for (const std::string_view module : split(word, "."))
+      for (const std::string_view module : split(word, ".")) {
         mentions.insert(format("{}.py", module));
+      }
     }
   }
   return mentions;
@@ -76,15 +77,17 @@ void cut_api_headers(const Operators& operators, const OpSet& dropped, OpCut& cu
     }
     if (!header.has_kept_function) continue;
     // It may take its types from them.
-    for (const std::string_view line : split(header.text, "\n"))
+    for (const std::string_view line : split(header.text, "\n")) {
       needed.emplace(included_name(line));
+    }
   }
   std::set<std::string_view> gone;
   for (const Header& header : headers) {
     const std::string_view name = name_of(header.file->path);
     if (header.dropped_functions.empty() || header.has_kept_function ||
-        needed.contains(std::string(name)))
+        needed.contains(std::string(name))) {
       continue;
+    }
     gone.insert(name);
     cut.removed.insert(header.file->path);
   }

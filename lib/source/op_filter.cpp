@@ -8,9 +8,10 @@ namespace opkg {
 OpFilter::OpFilter(Strings wanted, Strings unwanted)
     : wanted_(std::move(wanted)), unwanted_(std::move(unwanted)) {}
 
-void OpFilter::apply(Package& package) {
-  if (wanted_.empty() && unwanted_.empty()) return;
+bool OpFilter::apply(Package& package) {
+  if (wanted_.empty() && unwanted_.empty()) return true;
   OpCut cut;
+  bool keeps_some = false;
   {
     const Operators operators = Operators::whole(package);
     const auto ops_named = [&](const Strings& names) {
@@ -29,10 +30,12 @@ void OpFilter::apply(Package& package) {
       seen_types_.insert(type);
       if (!wanted_.empty() && !wanted.contains(&op)) dropped.insert(&op);
     }
-    has_kept_op_ = has_kept_op_ || dropped.size() < operators.ops().size();
+    keeps_some = dropped.size() < operators.ops().size();
     cut = plan_cut(operators, dropped);
   }
   cut.apply(package);
+  has_kept_op_ = has_kept_op_ || keeps_some;
+  return keeps_some;
 }
 
 void OpFilter::require_matches(const std::string& source) const {

@@ -17,7 +17,8 @@ class OpFilter {
   // With nothing `wanted`, every op is that is not `unwanted`.
   OpFilter(Strings wanted, Strings unwanted);
 
-  void apply(Package& package);
+  // False if no op of the package is left.
+  bool apply(Package& package);
   // After the last package. Refuses a name that matched nothing, and a choice that left no op.
   void require_matches(const std::string& source) const;
 

@@ -95,13 +95,16 @@ Package open_one(const std::string& source, const Selection& selection, Purpose 
   return package;
 }
 
-// A glob or an op's name need only match in one of the packages.
-void filter(std::vector<Package>& packages, const Selection& selection, Report& report) {
+// A glob or an op's name need only match in one of the packages. Returns, for each, whether it
+// still has an op that was asked for.
+std::vector<bool> filter(std::vector<Package>& packages, const Selection& selection,
+                         Report& report) {
+  std::vector<bool> is_wanted;
   std::set<std::string> used_globs;
   OpFilter ops(selection.ops, selection.without_ops);
   for (Package& package : packages) {
     used_globs.merge(exclude(package, selection.excludes));
-    ops.apply(package);
+    is_wanted.push_back(ops.apply(package));
   }
   ops.require_matches(packages.front().source);
   for (const std::string& glob : selection.excludes) {
@@ -109,6 +112,7 @@ void filter(std::vector<Package>& packages, const Selection& selection, Report& 
     report.add(kExcludeUnused, {packages.front().source},
                format("--exclude \"{}\" matches none of its files", glob));
   }
+  return is_wanted;
 }
 
 void prepare_to_embed(Package& package, Report& report) {
@@ -188,19 +192,23 @@ Package select_package(const Selection& selection, Purpose purpose, Report& repo
 
 std::vector<Package> select_each_vendor(const Selection& selection, Report& report) {
   std::vector<Package> packages = open_source(selection.sources.front(), selection.read);
-  filter(packages, selection, report);
-  for (Package& package : packages) {
+  const std::vector<bool> is_wanted = filter(packages, selection, report);
+  std::vector<Package> chosen;
+  for (size_t index = 0; index < packages.size(); ++index) {
+    if (!is_wanted[index]) continue;
+    Package& package = chosen.emplace_back(std::move(packages[index]));
     select_socs(package, selection.read.socs);
     if (package.skipped.contains(std::string(kOtherOps))) ensure_impl_folder(package);
   }
-  return packages;
+  return chosen;
 }
 
 std::string vendor_name_problem(const std::string& name, Purpose purpose) {
   // An installer holds no C++, and programs may have the vendor's path built in.
   std::string as_word = name;
-  if (purpose == Purpose::installing && !name.starts_with('-'))
+  if (purpose == Purpose::installing && !name.starts_with('-')) {
     std::ranges::replace(as_word, '-', '_');
+  }
   return vendor_name_problem(as_word).empty() ? "" : vendor_name_problem(name);
 }
 

@@ -71,6 +71,21 @@ TEST_CASE_METHOD(TwoOps, "a cut takes an op out of umbrella headers and shared o
   CHECK(read("out/" + include + "both.h") == "int aclnnAddCustom(void);\n#if X\n\n#endif\n\n");
 }
 
+TEST_CASE_METHOD(TwoOps,
+                 "a cut takes stray copies along, and leaves out a vendor with no op left") {
+  ok(
+      format("cp {0}/kernel/ascend910b/fmax/*.json {0}/kernel/config/ascend910b && "
+             "cp {0}/kernel/config/ascend910b/fmax.json {0}/kernel/ascend910b",
+             tbe));
+  ok("opkg extract customize -o out --op AddCustom");
+  CHECK(run("grep -rIil fmax out").out.empty());
+  Tree(*this, "second").op("Other");
+  ok("opkg bundle second -n other -o o.run && opkg extract o.run -o vendors && mv customize "
+     "vendors");
+  ok("opkg extract vendors -o chosen --op Other");
+  CHECK(ok("ls chosen") == "other\n");
+}
+
 TEST_CASE_METHOD(TwoOps, "a cut drops an AICPU library with the last op that uses it") {
   const std::string impl = "customize/op_impl/cpu/aicpu_kernel/impl/";
   write("customize/op_impl/cpu/config/cust_aicpu_kernel.json",
