@@ -16,9 +16,9 @@ const Rule kApiNotExported{"api-not-exported", Severity::error,
                            "programs do not link, and frameworks say that it is not in libopapi.so",
                            "build the API library from the same sources as the headers",
                            Affects::aclnn};
-const Rule kApiWithoutOp{"api-without-op", Severity::warning,
-                         "unless it only calls other ops, every call fails",
-                         "build in a clean folder, or accept this with --allow", Affects::aclnn};
+const Rule kApiWithoutOp{
+    "api-without-op", Severity::warning, "unless it only calls other ops, every call fails",
+    "build in a clean folder; if it is meant, verify takes --allow", Affects::aclnn};
 const Rule kOpWithoutApi{"op-without-api", Severity::warning, "the op serves graphs only",
                          "build the API library from the same sources as the kernels",
                          Affects::aclnn};
@@ -65,12 +65,21 @@ void check_exported(const Api& api, const Operators& operators, Report& report) 
              format("{} does not export {}", name_of(kApiLibrary), join(missing, " or ")));
 }
 
+bool is_version_of(const Api& api, const Operator& op) {
+  const std::string start = format("aclnn{}V", op.type);
+  return api.name.starts_with(start) &&
+         parse_number(std::string_view(api.name).substr(start.size()));
+}
+
 void check_has_kernel(const Api& api, const Operators& operators, bool is_all_generated,
                       Report& report) {
   const Operator* const op = operators.find(api.op_type);
   if (op != nullptr && (op->has_kernels() || op->aicpu != nullptr)) {
-    // A generated API runs exactly the op that it is named after.
-    if (!api.is_variant || !is_all_generated || api.name.starts_with("aclnnInner")) return;
+    // A generated API runs the op that it is named after, but for a version such as V2.
+    if (!api.is_variant || !is_all_generated || api.name.starts_with("aclnnInner") ||
+        is_version_of(api, *op)) {
+      return;
+    }
   }
   if (op != nullptr && !api.is_variant) {
     report.add(kApiWithoutKernel, place_of(api, operators),

@@ -11,9 +11,9 @@ const Rule kInstallScriptDamaged{
 
 namespace {
 
-const Rule kLinkAsText{"link-as-text", Severity::warning,
-                       "whatever follows the link reads its name, and not the file",
-                       "check it out on Linux with core.symlinks=true, or make the link again"};
+const Rule kLinkAsText{
+    "link-as-text", Severity::warning, "whatever follows the link reads its name, and not the file",
+    "make the link again (in git, with core.symlinks=true); a wheel needs a copy"};
 
 }  // namespace
 

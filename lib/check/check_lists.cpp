@@ -95,9 +95,10 @@ class Listings {
           names_json ? target_of(list, item.json, is_summary)
                      : find_entry(entries_,
                                   listed_kernel_path(location, with_suffix(item.object, ".json")));
-      if (serves_calls)
+      if (serves_calls) {
         check_summary_entry(
             list, item, json != nullptr ? checker_.facts_of<KernelJson>(*json) : nullptr, report());
+      }
       if (json == nullptr) continue;
       (is_summary ? in_summary_ : in_config_)[index_of(*json)] = true;
       check_agrees(list, item, *json);
@@ -134,9 +135,21 @@ class Listings {
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
     } else if (item.keys != 0 && kernel->has_simplified_key &&
                !stands_for(item.keys, kernel->simplified_keys)) {
-      report().add(kConfigStale, list.place(),
-                   format("its simplifiedKey for {} is not the kernel's own", name_of(json.path)));
+      const Entry* const owner = kernel_with_keys(item.keys, parent_of(json.path));
+      report().add(owner != nullptr ? kConfigStale.at(Severity::error) : kConfigStale, list.place(),
+                   format("its simplifiedKey for {} is {}", name_of(json.path),
+                          owner != nullptr ? format("that of {}", name_of(owner->path))
+                                           : "not the kernel's own"));
     }
+  }
+
+  // Calls that are meant for that kernel would run another.
+  const Entry* kernel_with_keys(size_t keys, std::string_view folder) const {
+    for (const Entry& file : entries_in(checker_.package().entries, folder)) {
+      const auto* const kernel = checker_.facts_of<KernelJson>(file);
+      if (kernel != nullptr && stands_for(keys, kernel->simplified_keys)) return &file;
+    }
+    return nullptr;
   }
 
   const PackageChecker& checker_;

@@ -148,10 +148,16 @@ TEST_CASE_METHOD(SoundVendor, "operators: headers, the API library and the ops")
   SECTION("an umbrella header, and further APIs over one kernel") {
     write(include + "aclnn_ops_nn_acme.h", "#include \"aclnn_add_custom.h\"\n");
     const Strings variants = {"AddCustomV2", "AddCustomWeightNz", "InplaceFmax"};
-    for (const std::string& name : variants)
+    for (const std::string& name : variants) {
       write(format("{}aclnnop/aclnn_{}.h", include, name), synthetic::api_header(name));
+    }
     ok(format("cp {} {}aclnnop", header, include));
     library(api, host_source(variants));
+    finds({});
+  }
+  SECTION("a second version of a generated API") {
+    write(include + "aclnn_fmax_v2.h", synthetic::api_header("FmaxV2"));
+    library(api, host_source({"FmaxV2"}) + generated);
     finds({});
   }
   SECTION("a declared function that is not exported") {
@@ -248,8 +254,9 @@ TEST_CASE_METHOD(SoundVendor,
     ok("llvm-strip-19 --strip-sections " + api + " " + tiling);
     finds({}, "--glibc 2.34");
     CHECK_THAT(finds({"error glibc-too-new"}, "--glibc 2.28"), Contains("needs glibc 2.34"));
-    for (const char* version : {"''", "new", "2"})
+    for (const char* version : {"''", "new", "2"}) {
       refuses(format("opkg verify customize --glibc {}", version), {"2.28"}, 2);
+    }
   }
 }
 

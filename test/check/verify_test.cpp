@@ -95,6 +95,13 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the configs") {
     replace(configs + "/binary_info_config.json", "Fmax", "Other");
     finds({"config-stale", "summary-entry-invalid"}, 1);
   }
+  SECTION("a summary that swaps two kernels' keys") {
+    ok(
+        format("sed -i 's|p=0/0,2|p=0/X|; s|p=0/1,2|p=0/0,2|; s|p=0/X|p=0/1,2|' "
+               "{}/binary_info_config.json",
+               configs));
+    CHECK_THAT(finds({"config-stale"}, 1), Contains("is that of AddCustom_"));
+  }
   SECTION("the summary of CANN 7.2, with an entry for each key and no jsonPath") {
     ok(format(R"(sed -i -E 's|, "jsonPath": "[^"]*"||g' {}/binary_info_config.json)", configs));
     CHECK_THAT(read(configs + "/binary_info_config.json"),
