@@ -56,19 +56,22 @@ class Lexer {
     for (; end < rest_.size() && rest_[end] != '\n'; ++end) {
       if (rest_.substr(end).starts_with("\\\r\n")) end += 2;
       if (rest_.substr(end).starts_with("\\\n")) ++end;
-      if (rest_.front() == '#' && rest_.substr(end).starts_with("/*"))
+      if (rest_.front() == '#' && rest_.substr(end).starts_with("/*")) {
         end = std::min(rest_.find("*/", end), rest_.size());
+      }
     }
     return take(end);
   }
 
   size_t word_length() const {
     const char first = rest_.front();
-    if (first != '"' && first != '\'')
+    if (first != '"' && first != '\'') {
       return std::max<size_t>(std::ranges::find_if_not(rest_, is_word_char) - rest_.begin(), 1);
+    }
     size_t end = 1;
-    while (end < rest_.size() && rest_[end] != first && rest_[end] != '\n')
+    while (end < rest_.size() && rest_[end] != first && rest_[end] != '\n') {
       end += rest_[end] == '\\' ? 2 : 1;
+    }
     return end + 1;
   }
 
@@ -111,7 +114,8 @@ std::string type_text(Words words) {
   for (size_t at = 0; at < words.size(); ++at) {
     if (words[at] == "__attribute__") {
       at = closing_of(words, at + 1);
-    } else if (!is_one_of(words[at], {"extern", "\"C\"", "struct"}) &&
+    } else if (!is_one_of(words[at], {"extern", "\"C\"", "struct", "restrict", "__restrict",
+                                      "__restrict__"}) &&
                !words[at].ends_with("_API") && !contains(words[at], "VISIBILITY")) {
       kept.push_back(words[at]);
     }
@@ -121,8 +125,10 @@ std::string type_text(Words words) {
   if (kept.size() > 1 && kept[1] == "const") std::swap(kept[0], kept[1]);
   std::string text;
   for (const std::string_view word : kept) {
-    if (!text.empty() && is_word_char(text.back()) && (is_word(word) || word == "*" || word == "&"))
+    if (!text.empty() && is_word_char(text.back()) &&
+        (is_word(word) || word == "*" || word == "&")) {
       text += ' ';
+    }
     text += word;
   }
   return text;
@@ -162,8 +168,9 @@ std::optional<Prototype> prototype_of(Words statement) {
     if (is_one_of(statement[at], {"typedef", "using", "static", "inline", "="})) break;
     if (statement[at] == "(") at = closing_of(statement, at);
     if (at == 0 || at + 1 >= statement.size() || !statement[at].starts_with("aclnn") ||
-        statement[at + 1] != "(")
+        statement[at + 1] != "(") {
       continue;
+    }
     const size_t end = closing_of(statement, at + 1);
     if (end == statement.size() || statement[at] == "aclnnStatus") break;
     return Prototype{type_text(statement.first(at)), std::string(statement[at]),

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "check/checker.h"
 #include "inspect/list.h"
 #include "package/pass.h"
 #include "source/filters.h"
@@ -115,8 +116,9 @@ void compare_vendors(const std::vector<Operators>& before, const std::vector<Ope
   const Package no_package;
   const Operators nothing = Operators::outline(no_package);
   std::map<std::string_view, const Operators*> unmatched;
-  for (const Operators& operators : after)
+  for (const Operators& operators : after) {
     unmatched.emplace(operators.package().vendor, &operators);
+  }
   for (const Operators& operators : before) {
     const auto twin = unmatched.extract(operators.package().vendor);
     if (twin.empty()) difference.vendors.removed.push_back(operators.package().vendor);
@@ -130,8 +132,9 @@ void compare_vendors(const std::vector<Operators>& before, const std::vector<Ope
   std::set<std::string_view> whole_ops(difference.ops.added.begin(), difference.ops.added.end());
   whole_ops.insert(difference.ops.removed.begin(), difference.ops.removed.end());
   for (const InterfaceChange& change : difference.interface) {
-    if (!change.op.empty() && !whole_ops.contains(change.op))
+    if (!change.op.empty() && !whole_ops.contains(change.op)) {
       difference.ops.changed.push_back(change.op);
+    }
   }
   sort_unique(difference.ops.changed);
 }
@@ -151,12 +154,44 @@ std::vector<Operators> models_of(const std::vector<Package>& packages, Compared 
   return models;
 }
 
+// By id and path, what makes a call fail.
+using Faults = std::map<std::pair<std::string, std::string>, Finding>;
+
+Faults faults_of(const std::vector<Package>& packages) {
+  Report report(Report::Purpose::gate);
+  for (const Package& package : packages) check_package(package, {}, report);
+  Faults faults;
+  for (const Finding& finding : report.findings()) {
+    if (report.is_error(finding) || finding.id == "proto-missing") {
+      faults.emplace(std::pair(finding.id, finding.path), finding);
+    }
+  }
+  return faults;
+}
+
+// An op that is damaged is as lost as one that was removed.
+std::vector<InterfaceChange> new_faults(const std::vector<Package>& before,
+                                        const std::vector<Package>& after) {
+  const Faults faults = faults_of(after);
+  const Faults known = faults.empty() ? Faults() : faults_of(before);
+  std::vector<InterfaceChange> changes;
+  for (const auto& [key, finding] : faults) {
+    if (known.contains(key)) continue;
+    changes.push_back(
+        {"fault", "", format("new fault in {}: {} [{}]", finding.file, finding.message, finding.id),
+         true});
+  }
+  return changes;
+}
+
 }  // namespace
 
 Difference diff(const std::string& old_source, const std::string& new_source, Compared compared) {
   std::vector<Package> before = open_source(old_source);
   std::vector<Package> after = open_source(new_source);
   Difference difference;
+  std::vector<InterfaceChange> faults;
+  if (compared == Compared::interface_only) faults = new_faults(before, after);
   // A renamed vendor is one difference, and not a removal and an addition of every file.
   if (before.size() == 1 && after.size() == 1 && before[0].vendor != after[0].vendor) {
     difference.vendors.changed.push_back(format("{} -> {}", before[0].vendor, after[0].vendor));
@@ -166,13 +201,15 @@ Difference diff(const std::string& old_source, const std::string& new_source, Co
   std::map<std::string_view, Package*> by_vendor;
   for (Package& package : after) by_vendor.emplace(package.vendor, &package);
   for (Package& package : before) {
-    if (const auto twin = by_vendor.find(package.vendor); twin != by_vendor.end())
+    if (const auto twin = by_vendor.find(package.vendor); twin != by_vendor.end()) {
       make_comparable(package, *twin->second, difference.notes);
+    }
   }
 
   const std::vector<Operators> old_models = models_of(before, compared, difference.notes);
   const std::vector<Operators> new_models = models_of(after, compared, difference.notes);
   difference.interface = compare_interfaces(old_models, new_models);
+  append(difference.interface, std::move(faults));
   if (compared == Compared::all) compare_vendors(old_models, new_models, difference);
   return difference;
 }

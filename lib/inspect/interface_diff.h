@@ -6,7 +6,7 @@ namespace opkg {
 
 // Something that a user of the package would notice.
 struct InterfaceChange {
-  std::string_view kind;  // soc, op, signature, tensor, attribute, api or host
+  std::string_view kind;  // soc, op, signature, tensor, attribute, api, host or fault
   std::string op;         // empty if it concerns no single op
   std::string text;
   // It can break a program or a graph that worked with the old package.
