@@ -84,7 +84,7 @@ std::string overview_help(const std::vector<Command>& commands) {
   std::string list;
   std::string examples;
   for (const Command& command : commands) {
-    list += format("  {:<9}{}\n", command.name, command.summary);
+    list += format("  {:<11}{}\n", command.name, command.summary);
     examples += format("  {}\n", command.examples.front());
   }
   return format(

@@ -135,9 +135,10 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments,
   }
   const size_t errors = report.gate_error_count();
   outcome.json.set("verify_errors", arguments.has(kNoCheckFlag) ? Json() : Json(errors));
-  if (errors > 0)
+  if (errors > 0) {
     outcome.lines.push_back(
         format("`opkg verify` would fail this package, with {}", counted(errors, "error")));
+  }
   return outcome;
 }
 

@@ -105,8 +105,9 @@ Strings required_names(const Arguments& arguments, const Flag& flag) {
 }
 
 void apply_gate_settings(const Arguments& arguments, Report::Purpose purpose, Report& report) {
-  if (arguments.has(kStrictFlag) && arguments.has(kNoCheckFlag))
+  if (arguments.has(kStrictFlag) && arguments.has(kNoCheckFlag)) {
     throw UsageError("", "--strict needs the checks that --no-check skips");
+  }
   if (arguments.has(kStrictFlag)) report.be_strict();
   for (const std::string& text : arguments.values(kAllowFlag)) {
     const size_t colon = text.find(':');
@@ -118,8 +119,9 @@ void apply_gate_settings(const Arguments& arguments, Report::Purpose purpose, Re
       throw UsageError("", format("--allow: there is no finding \"{}\"", id),
                        guess.empty() ? "" : format("did you mean {}?", guess));
     }
-    if (colon + 1 == text.size())
+    if (colon + 1 == text.size()) {
       throw UsageError("", format("--allow {} has an empty glob", text));
+    }
     // No package can be written without a file's bytes.
     if (purpose == Report::Purpose::writing && id == kUnreadableFile.id) continue;
     const std::string glob = colon == std::string::npos ? "" : text.substr(colon + 1);
@@ -137,8 +139,9 @@ void apply_process_settings(const Arguments& arguments) {
   limits.entries = number(kMaxEntriesFlag, UINT32_MAX, limits.entries);
   limits.json_depth = number(kMaxJsonDepthFlag, Limits::kDeepestJson, limits.json_depth);
   limits.json_values = number(kMaxJsonValuesFlag, UINT32_MAX, limits.json_values);
-  if (arguments.has(kMaxSizeFlag))
+  if (arguments.has(kMaxSizeFlag)) {
     limits.unpacked_bytes = size_value(arguments.value(kMaxSizeFlag));
+  }
 }
 
 }  // namespace opkg

@@ -122,11 +122,13 @@ Strings subfolders(const std::string& path) {
   Strings names;
   const auto take = [&](const char* name, unsigned char type) {
     const bool is_unclear = type == DT_LNK || type == DT_UNKNOWN;
-    if (is_unclear ? leads_to_folder(join_path(path, name)) : type == DT_DIR)
+    if (is_unclear ? leads_to_folder(join_path(path, name)) : type == DT_DIR) {
       names.emplace_back(name);
+    }
   };
-  if (!read_folder(path, take) && !means_absent(errno))
+  if (!read_folder(path, take) && !means_absent(errno)) {
     throw_system_error(path, "read this folder");
+  }
   std::ranges::sort(names);
   return names;
 }
@@ -155,8 +157,9 @@ std::string real_path(const std::string& path) {
 bool remove_tree(const std::string& path) noexcept {
   if (disk_call("unlink", unlink, path.c_str()) == 0 || means_absent(errno)) return true;
   struct stat status = {};
-  if (disk_call("stat", lstat, path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode))
+  if (disk_call("stat", lstat, path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
     return false;
+  }
   if ((status.st_mode & S_IRWXU) != S_IRWXU) disk_call("chmod", chmod, path.c_str(), S_IRWXU);
   Strings names;
   read_folder(path, [&](const char* name, unsigned char) { names.emplace_back(name); });

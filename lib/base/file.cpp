@@ -141,13 +141,15 @@ void File::reserve(uint64_t size) const {
 }
 
 void File::sync() const {
-  if (disk_call("fsync", fsync, descriptor_) != 0 && errno != EINVAL)
+  if (disk_call("fsync", fsync, descriptor_) != 0 && errno != EINVAL) {
     throw_system_error(name_, "write it");
+  }
 }
 
 void File::close() {
-  if (disk_call("close", ::close, std::exchange(descriptor_, -1)) != 0)
+  if (disk_call("close", ::close, std::exchange(descriptor_, -1)) != 0) {
     throw_system_error(name_, "write it");
+  }
 }
 
 std::string read_file(const std::string& path) {

@@ -24,8 +24,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
     const std::string_view number(text, size);
     // RapidJSON also takes the likes of Inf and NInf, which nothing else reads.
     if (number.find_first_of("IN") != std::string_view::npos) {
-      if (!is_one_of(number, {"NaN", "Infinity", "-Infinity"}))
+      if (!is_one_of(number, {"NaN", "Infinity", "-Infinity"})) {
         return stop(format("{} is not a number", number));
+      }
       oddity_ = number == "NaN" ? "NaN" : "Infinity";
     }
     return emit(JsonKind::number, number);

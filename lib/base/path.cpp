@@ -86,8 +86,9 @@ bool is_confined_path(std::string_view path) {
 std::string link_destination(std::string_view path, std::string_view target) {
   std::string_view folder = parent_of(path);
   while (target.starts_with("./")) target.remove_prefix(2);
-  for (; target.starts_with("../") && !folder.empty(); target.remove_prefix(3))
+  for (; target.starts_with("../") && !folder.empty(); target.remove_prefix(3)) {
     folder = parent_of(folder);
+  }
   return is_confined_path(target) ? join_path(folder, target) : std::string();
 }
 

@@ -25,10 +25,12 @@ class OpReader {
 
   void take(std::string_view section, std::string_view key, std::string_view value) {
     if (const auto input = number_after("input", section)) take_tensor(key, value, inputs_[*input]);
-    if (const auto output = number_after("output", section))
+    if (const auto output = number_after("output", section)) {
       take_tensor(key, value, outputs_[*output]);
-    if (section.starts_with("attr_"))
+    }
+    if (section.starts_with("attr_")) {
       take_attribute(key, value, attributes_[std::string(section.substr(5))]);
+    }
     if (section == "attr" && key == "list") attribute_order_ = items_of(value, as_written);
     if (section == "opFile" && key == "value") op_.declaration.file = value;
     if (section == "opInfo" && key == "kernelSo") op_.library = value;

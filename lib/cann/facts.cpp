@@ -125,8 +125,9 @@ PackageFacts::FileFacts PackageFacts::examine(const Entry& entry, Bytes bytes,
       return facts;
     }
     default:
-      if (suffix_of(entry.path) == ".json" && !is_litter(entry.path))
+      if (suffix_of(entry.path) == ".json" && !is_litter(entry.path)) {
         scan_json(bytes, [](const JsonEvent&) {});
+      }
       return {};
   }
 }

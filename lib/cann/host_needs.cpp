@@ -15,8 +15,9 @@ std::string newest_needed(const DynamicLibrary& library, std::string_view prefix
     if (version == "GLIBC_ABI_DT_RELR") version = "GLIBC_2.36";
     if (!version.starts_with(prefix)) continue;
     version.remove_prefix(prefix.size());
-    if (!version.empty() && is_digit(version.front()) && is_older_version(newest, version))
+    if (!version.empty() && is_digit(version.front()) && is_older_version(newest, version)) {
       newest = version;
+    }
   }
   return std::string(newest);
 }
@@ -60,14 +61,16 @@ std::string compiler_version(const Package& package) {
 
 std::vector<HostLibrary> host_libraries(const PackageFacts& facts) {
   std::vector<HostLibrary> libraries;
-  if (facts.own_library() != nullptr)
+  if (facts.own_library() != nullptr) {
     libraries.push_back({{facts.package().source}, *facts.own_library()});
+  }
   for (const Entry& entry : facts.package().entries) {
     const auto* const known = facts.of<LibraryFacts>(entry);
     // A link's target stands here under its own name.
     if (known == nullptr || entry.link_target.ends_with(".so") ||
-        facts.role_of(entry) == Role::device_library)
+        facts.role_of(entry) == Role::device_library) {
       continue;
+    }
     libraries.push_back({entry.place(), known->library});
   }
   return libraries;
@@ -98,8 +101,9 @@ std::string glibc_needed_by(const DynamicLibrary& library) {
 bool is_older_version(std::string_view left, std::string_view right) {
   const auto numbers = [](std::string_view version) {
     std::vector<uint64_t> parts;
-    for (const std::string_view part : split(version, "."))
+    for (const std::string_view part : split(version, ".")) {
       parts.push_back(parse_number(part).value_or(0));
+    }
     while (parts.size() > 1 && parts.back() == 0) parts.pop_back();
     return parts;
   };

@@ -29,11 +29,13 @@ class KernelListReader {
   void take(const JsonEvent& event, KernelJson& kernel) {
     if (event.keys.size() == 2) ++items_;
     if (event.keys.size() != 3) return;
-    if (event.keys[2] == "kernelName" && event.kind == JsonKind::string)
+    if (event.keys[2] == "kernelName" && event.kind == JsonKind::string) {
       kernel.listed_entries.emplace_back(event.text);
+    }
     for (size_t index = 0; index < kKeys.size(); ++index) {
-      if (event.keys[2] == kKeys[index].first && event.kind == kKeys[index].second)
+      if (event.keys[2] == kKeys[index].first && event.kind == kKeys[index].second) {
         ++counts_[index];
+      }
     }
   }
 
@@ -79,8 +81,9 @@ void take_summary_key(const JsonEvent& event, KernelList::Item& item) {
   if (key == "multiKernelType") item.has_variants = event.text == "1";
   int number = 0;
   if (key == "coreType" &&
-      std::from_chars(event.text.begin(), event.text.end(), number).ptr == event.text.end())
+      std::from_chars(event.text.begin(), event.text.end(), number).ptr == event.text.end()) {
     item.core_type = number;
+  }
 }
 
 // `depth` is that of the item's own keys. simplifiedKey is a string, or a list of them.
@@ -97,8 +100,9 @@ void add_item(KernelList& list, KernelList::Item item) {
     return last.json.empty() && last.object.empty();
   };
   const size_t count = list.items.size();
-  if (count >= 2 && is_blank(list.items[count - 1]) && is_blank(list.items[count - 2]))
+  if (count >= 2 && is_blank(list.items[count - 1]) && is_blank(list.items[count - 2])) {
     list.items.pop_back();
+  }
   list.items.push_back(std::move(item));
 }
 
@@ -146,8 +150,9 @@ KernelList read_summary(Bytes json) {
   summary.oddity = scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.empty()) summary.is_object = event.kind == JsonKind::object;
     if (event.keys.empty() || !summary.is_object) return;
-    if (event.keys.size() == 1)
+    if (event.keys.size() == 1) {
       summary.sections.push_back({event.keys[0], event.kind == JsonKind::object});
+    }
     if (event.is_at({"*", "binaryList"})) summary.sections.back().has_list = true;
     if (event.is_at({"*", "simplifiedKeyMode"})) summary.sections.back().has_key_mode = true;
     if (event.keys.size() < 3 || event.keys[1] != "binaryList") return;

@@ -78,8 +78,9 @@ void Operators::attach(Api& api, const std::unordered_map<std::string, Operator*
   for (const std::string_view manner : {"", "Inplace", "Inner"}) {
     const std::string_view name = whole.starts_with(manner) ? whole.substr(manner.size()) : "";
     for (size_t end = name.size(); end > 0 && op == nullptr; --end) {
-      if (end == name.size() || is_upper(name[end]) || name[end] == '_')
+      if (end == name.size() || is_upper(name[end]) || name[end] == '_') {
         op = op_called(name.substr(0, end));
+      }
     }
   }
   if (op == nullptr) return;

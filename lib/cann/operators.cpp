@@ -38,11 +38,13 @@ std::vector<OfferedSignature> OpOnSoc::signatures() const {
   }
   std::set<Signature> undeclared;
   for (size_t index = 0; index < supports.size(); ++index) {
-    if (!is_used[index] && !supports[index]->is_empty())
+    if (!is_used[index] && !supports[index]->is_empty()) {
       undeclared.insert(supports[index]->signature());
+    }
   }
-  for (const Signature& signature : undeclared)
+  for (const Signature& signature : undeclared) {
     offered.push_back({signature, false, Support::Match::whole});
+  }
   return offered;
 }
 

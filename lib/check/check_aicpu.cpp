@@ -29,8 +29,9 @@ void check_aicpu(const PackageChecker& checker) {
     }
     const auto* const facts = checker.facts_of<LibraryFacts>(*library);
     if (facts == nullptr || op.aicpu->function.empty() ||
-        facts->library.has_export(op.aicpu->function))
+        facts->library.has_export(op.aicpu->function)) {
       continue;
+    }
     checker.report().add(kAicpuFunctionMissing, library->place(),
                          format("it does not export {}, which {} names", op.aicpu->function, type));
   }

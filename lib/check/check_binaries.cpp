@@ -129,8 +129,9 @@ void check_runpath(const PackageChecker& checker, const Entry& entry, Bytes byte
   // plugin as it was built.
   if (checker.package().traits.has_build_runpaths() ||
       checker.facts_of<LibraryFacts>(entry) == nullptr || entry.link_target.ends_with(".so") ||
-      is_within(entry.path, kAicpuFolder))
+      is_within(entry.path, kAicpuFolder)) {
     return;
+  }
   if (const std::string_view runpath = SharedObject(bytes).foreign_runpath(); !runpath.empty()) {
     checker.report().add(kHostRunpath, entry.place(), format("it has the RUNPATH \"{}\"", runpath));
   }
@@ -148,10 +149,13 @@ void check_host_cpus(const PackageChecker& checker) {
   for (const Role role : {Role::host_library, Role::plugin, Role::device_library}) {
     for (const Entry& entry : package.entries) {
       const auto* const facts = checker.facts_of<LibraryFacts>(entry);
-      if (facts == nullptr || locate(entry.path).role != role || entry.link_target.ends_with(".so"))
+      if (facts == nullptr || locate(entry.path).role != role ||
+          entry.link_target.ends_with(".so")) {
         continue;
-      if (!expected && role != Role::device_library)
+      }
+      if (!expected && role != Role::device_library) {
         expected = platform_of_machine(facts->library.machine);
+      }
       check_cpu(entry, facts->library.machine, expected, checker.report());
     }
   }

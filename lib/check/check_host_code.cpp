@@ -74,8 +74,9 @@ void check_abi(const HostLibrary& host, const std::vector<HostLibrary>& all, Rep
   for (const DynamicLibrary::Import& symbol : host.library.imports) {
     if (!is_cann_symbol_of_new_abi(symbol.name)) continue;
     if (std::ranges::any_of(
-            all, [&](const HostLibrary& other) { return other.library.has_export(symbol.name); }))
+            all, [&](const HostLibrary& other) { return other.library.has_export(symbol.name); })) {
       continue;
+    }
     report.add(kHostAbi, host.place,
                format("it is compiled for the other C++ ABI: it imports {}", symbol.name));
     return;
@@ -84,8 +85,9 @@ void check_abi(const HostLibrary& host, const std::vector<HostLibrary>& all, Rep
 
 // op_api/lib is on the library path, and a RUNPATH can name places beside the library.
 bool is_reachable(const Package& package, const HostLibrary& host, const std::string& needed) {
-  if (find_entry(package.entries, join_path(parent_of(kApiLibrary), needed)) != nullptr)
+  if (find_entry(package.entries, join_path(parent_of(kApiLibrary), needed)) != nullptr) {
     return true;
+  }
   return std::ranges::any_of(split(host.library.runpath, ":"), [&](std::string_view place) {
     if (!place.starts_with('$')) return false;
     const std::string target = link_destination(
@@ -132,8 +134,9 @@ void check_host_code(const PackageChecker& checker) {
   for (const HostLibrary& host : libraries) {
     check_abi(host, libraries, report);
     // The library that holds a package is a program's own affair in this.
-    if (!host.place.path.empty() && !package.traits.is_embedded)
+    if (!host.place.path.empty() && !package.traits.is_embedded) {
       check_needed(package, host, report);
+    }
     if (const std::string needed = glibc_needed_by(host.library);
         !glibc.empty() && is_older_version(glibc, needed)) {
       report.add(kGlibcTooNew, host.place, format("it needs glibc {}, and not {}", needed, glibc));

@@ -88,8 +88,9 @@ void check_entries(const PackageChecker& checker, const Entry& object, const Ker
 }
 
 void check_variants(const Entry& json, const KernelJson& kernel, Report& report) {
-  if (!kernel.has_variants || kernel.core_type != "MIX" || kernel.missing_variant_key.empty())
+  if (!kernel.has_variants || kernel.core_type != "MIX" || kernel.missing_variant_key.empty()) {
     return;
+  }
   report.add(kKernelListInvalid, json.place(),
              format("its taskRation is \"tilingKey\", but not each item of its kernelList has a {}",
                     kernel.missing_variant_key));

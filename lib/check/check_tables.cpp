@@ -47,8 +47,9 @@ class TableKernels {
     } else if (!core_type_number(kernel.core_type, "")) {
       report_.add(kTableUnserved, json.place(), core_type_problem(kernel.core_type));
     }
-    if (kernel.has_simplified_key && !kernel.has_key_list)
+    if (kernel.has_simplified_key && !kernel.has_key_list) {
       report_.add(kTableUnserved, json.place(), "its simplifiedKey is not a list");
+    }
     if (kernel.file_path.empty() || !kernel.has_simplified_key) {
       report_.add(kKernelIncomplete, json.place(),
                   kernel.file_path.empty() ? "it has no filePath" : "it has no simplifiedKey");

@@ -23,8 +23,9 @@ class LibraryReader {
       throw FormatError("it is an ELF file, but no shared library");
     }
     result_.machine = header->machine;
-    for (const uint64_t name : image_.dynamic_values(elf::DT_NEEDED))
+    for (const uint64_t name : image_.dynamic_values(elf::DT_NEEDED)) {
       result_.needed.push_back(name_at(name));
+    }
     // The loader ignores RPATH where there is a RUNPATH.
     for (const uint64_t tag : {elf::DT_RPATH, elf::DT_RUNPATH}) {
       for (const uint64_t text : image_.dynamic_values(tag)) result_.runpath = name_at(text);
@@ -47,8 +48,9 @@ class LibraryReader {
   std::string name_at(uint64_t offset) {
     const std::string_view name = image_.dynamic_string(offset);
     const uint64_t cost = name.size() + sizeof(Types::Verdaux);
-    if (cost > budget_)
+    if (cost > budget_) {
       throw FormatError("it is damaged: its tables name more than the file can hold");
+    }
     budget_ -= cost;
     return std::string(name);
   }
@@ -67,8 +69,9 @@ class LibraryReader {
     const uint64_t buckets = table + 16 + (uint64_t{8} * word_at(table + 8));
     const uint64_t chains = buckets + (uint64_t{4} * word_at(table));
     uint64_t last = 0;
-    for (uint64_t bucket = buckets; bucket < chains; bucket += 4)
+    for (uint64_t bucket = buckets; bucket < chains; bucket += 4) {
       last = std::max<uint64_t>(last, word_at(bucket));
+    }
     if (last < first_hashed) return first_hashed;
     while (word_at(chains + (4 * (last - first_hashed))) % 2 == 0) ++last;
     return last + 1;
@@ -99,8 +102,9 @@ class LibraryReader {
       for (unsigned count = need.vn_cnt; count > 0; --count) {
         const auto& version = record_at<Types::Vernaux>(at);
         DynamicLibrary::VersionNeed named{name_at(need.vn_file), name_at(version.vna_name)};
-        if ((version.vna_flags & elf::VER_FLG_WEAK) == 0)
+        if ((version.vna_flags & elf::VER_FLG_WEAK) == 0) {
           result_.version_needs.push_back(std::move(named));
+        }
         at += version.vna_next;
       }
       if (need.vn_next == 0) break;

@@ -20,16 +20,18 @@ struct Interface {
     // compared.
     const bool has_library = operators.api_library() != nullptr;
     for (const auto& [name, api] : operators.apis()) {
-      if (!has_library || std::ranges::all_of(api.functions, &Api::Function::is_exported))
+      if (!has_library || std::ranges::all_of(api.functions, &Api::Function::is_exported)) {
         apis.emplace(name, &api);
+      }
     }
     has_api_library = has_api_library || has_library;
     if (host_libraries(operators.facts()).empty()) return;
     platform = host_platform(operators.package());
     const HostNeeds own = host_needs(operators.facts());
     if (is_older_version(needs.glibc.version, own.glibc.version)) needs.glibc = own.glibc;
-    if (is_older_version(needs.libstdcxx.version, own.libstdcxx.version))
+    if (is_older_version(needs.libstdcxx.version, own.libstdcxx.version)) {
       needs.libstdcxx = own.libstdcxx;
+    }
     for (const auto* const libraries : {&own.cann_libraries, &own.other_libraries}) {
       for (const auto& [library, file] : *libraries) needed.insert(library);
     }
@@ -52,8 +54,9 @@ bool is_alike(const Signature& first, const Signature& second) {
     };
     for (size_t index = 0; index < std::min(left.size(), right.size()); ++index) {
       if (!is_same(left[index].dtype, right[index].dtype) ||
-          !is_same(left[index].format, right[index].format))
+          !is_same(left[index].format, right[index].format)) {
         return false;
+      }
     }
     return true;
   };
@@ -119,8 +122,9 @@ class InterfaceDiff {
         if (said.insert(change.text).second) changes_.push_back(std::move(change));
       }
     };
-    if (before.aicpu != nullptr && after.aicpu != nullptr)
+    if (before.aicpu != nullptr && after.aicpu != nullptr) {
       compare_declarations(&before.aicpu->declaration, &after.aicpu->declaration);
+    }
     for (const auto& [soc, cell] : before.socs) {
       if (const auto now = after.socs.find(soc); now != after.socs.end()) {
         compare_declarations(cell.declaration, now->second.declaration);
@@ -130,16 +134,18 @@ class InterfaceDiff {
       }
     }
     for (const auto& [soc, cell] : after.socs) {
-      if (!before.socs.contains(soc) && before_.socs.contains(soc))
+      if (!before.socs.contains(soc) && before_.socs.contains(soc)) {
         add("soc", type, format("{}: now on {} too", type, soc), false);
+      }
     }
     if ((before.aicpu != nullptr) != (after.aicpu != nullptr)) {
       add("op", type,
           format("{}: {} on the AICPU", type, after.aicpu != nullptr ? "now" : "no longer"),
           after.aicpu == nullptr);
     }
-    if (before.has_tiling == true && after.has_kernels() && after.has_tiling != true)
+    if (before.has_tiling == true && after.has_kernels() && after.has_tiling != true) {
       add("op", type, format("{}: its tiling is gone", type), true);
+    }
   }
 
   void compare_signatures(const std::string& type, const std::string& soc, const OpOnSoc& before,
@@ -161,8 +167,9 @@ class InterfaceDiff {
       }
     }
     for (const OfferedSignature& row : new_rows) {
-      if (offer_of(row.signature, old_rows) == nullptr)
+      if (offer_of(row.signature, old_rows) == nullptr) {
         say(row, row.is_built() ? "is new" : "is new, and only declared", false);
+      }
     }
     // An op may name no types at all.
     if (changes_.size() == count && (before.kernels > 0) != (after.kernels > 0)) {
@@ -174,20 +181,23 @@ class InterfaceDiff {
   }
 
   void compare_apis() {
-    if (before_.has_api_library && !after_.has_api_library && !before_.apis.empty())
+    if (before_.has_api_library && !after_.has_api_library && !before_.apis.empty()) {
       add("api", "", "the API library is gone", true);
+    }
     for (const auto& [name, api] : before_.apis) {
       const auto now = after_.apis.find(name);
       if (now == after_.apis.end()) {
         add("api", api->op_type, format("removed API {}", name), true);
         continue;
       }
-      for (const Api::Function& function : api->functions)
+      for (const Api::Function& function : api->functions) {
         compare_function(*api, function, *now->second);
+      }
     }
     for (const auto& [name, api] : after_.apis) {
-      if (!before_.apis.contains(name))
+      if (!before_.apis.contains(name)) {
         add("api", api->op_type, format("added API {}", name), false);
+      }
     }
   }
 
@@ -248,12 +258,14 @@ class InterfaceDiff {
     compare_floor("glibc", before_.needs.glibc, after_.needs.glibc);
     compare_floor("libstdc++ (GLIBCXX)", before_.needs.libstdcxx, after_.needs.libstdcxx);
     for (const std::string& library : after_.needed) {
-      if (!before_.needed.contains(library))
+      if (!before_.needed.contains(library)) {
         add("host", "", format("now needs {}", library), false);
+      }
     }
     for (const std::string& library : before_.needed) {
-      if (!after_.needed.contains(library))
+      if (!after_.needed.contains(library)) {
         add("host", "", format("no longer needs {}", library), false);
+      }
     }
   }
 

@@ -31,8 +31,9 @@ std::string_view part_name(std::string_view path, Role role) {
 }
 
 const Operator* owner_of(const Entry& entry, const Location& location, const Operators& operators) {
-  if (operators.package().traits.is_loose || !location.op_folder.empty())
+  if (operators.package().traits.is_loose || !location.op_folder.empty()) {
     return operators.find(op_type_of(stem_of(entry.path)));
+  }
   const bool is_named_after_op =
       location.role == Role::op_config || location.role == Role::kernel_source;
   return is_named_after_op ? operators.find(stem_of(entry.path)) : nullptr;
@@ -62,8 +63,9 @@ PackageSizes sizes_of(const Operators& operators) {
     const Location location = locate(entry.path);
     by_part[part_name(entry.path, operators.facts().role_of(entry))] += entry.size;
     if (!location.soc.empty()) by_soc[location.soc] += entry.size;
-    if (const Operator* const op = owner_of(entry, location, operators))
+    if (const Operator* const op = owner_of(entry, location, operators)) {
       by_op[op->type] += entry.size;
+    }
   }
   return {largest_first(by_part), largest_first(by_soc), largest_first(by_op)};
 }
@@ -79,8 +81,9 @@ Strings sha256_of_each(const Package& package) {
 
 Strings gaps_in(const Operators& operators) {
   Strings lines;
-  for (const auto& [file, cause] : operators.facts().problems())
+  for (const auto& [file, cause] : operators.facts().problems()) {
     lines.push_back(format("{} is left out: {}", file->origin, cause));
+  }
   return lines;
 }
 

@@ -50,14 +50,16 @@ class ParameterDiff {
         continue;
       }
       is_kept[now] = true;
-      if (now != place)
+      if (now != place) {
         add(old.name, format("moved from place {} to {}", place + 1, now + 1), true);
+      }
       compare_one(old, after[now]);
     }
     for (size_t place = 0; place < after.size(); ++place) {
       const bool needed = is_needed(after[place]);
-      if (!is_kept[place])
+      if (!is_kept[place]) {
         add(after[place].name, needed ? "is new, and required" : "is new, and optional", needed);
+      }
     }
   }
 
@@ -76,10 +78,12 @@ class ParameterDiff {
   }
 
   void compare_one(const Attribute& before, const Attribute& after) {
-    if (lower(before.type) != lower(after.type))
+    if (lower(before.type) != lower(after.type)) {
       add(after.name, format("was {}, and is now {}", before.type, after.type), true);
-    if (before.is_required != after.is_required)
+    }
+    if (before.is_required != after.is_required) {
       add(after.name, after.is_required ? "is now required" : "is now optional", after.is_required);
+    }
     const bool is_same =
         before.default_value && after.default_value
             ? is_same_value(*before.default_value, *after.default_value, after.type)

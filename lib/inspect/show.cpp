@@ -48,8 +48,9 @@ std::vector<Shown> choose_ops(const std::vector<Operators>& packages, const std:
     }
     const Api* const named_api = name.empty() ? nullptr : operators.find_api(name);
     for (const auto& [api_name, api] : operators.apis()) {
-      if (api.op_type.empty() && (name.empty() || &api == named_api))
+      if (api.op_type.empty() && (name.empty() || &api == named_api)) {
         chosen.push_back({&operators.package(), nullptr, {&api}});
+      }
     }
   }
   if (chosen.empty() && !name.empty()) refuse_name(packages, name);

@@ -56,8 +56,9 @@ bool has_content_of(const std::string& path, const File& fresh) {
 }
 
 std::string made_folder(const Change& change) {
-  if (disk_call("mkdir", mkdir, change.temporary().c_str(), 0777) != 0)
+  if (disk_call("mkdir", mkdir, change.temporary().c_str(), 0777) != 0) {
     throw_system_error(change.path(), "write it");
+  }
   return change.temporary();
 }
 
@@ -73,8 +74,9 @@ std::string change_line(const ChangedPath& change) {
 
 Transaction::Transaction(const Strings& folders, Flush flush)
     : lock_(folders), temporaries_(lock_), flush_(flush) {
-  for (const std::string& folder : std::set(folders.begin(), folders.end()))
+  for (const std::string& folder : std::set(folders.begin(), folders.end())) {
     temporaries_.clear_leftovers(folder);
+  }
 }
 
 Transaction::~Transaction() { discard(); }

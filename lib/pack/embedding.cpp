@@ -42,8 +42,9 @@ void write_outputs(const Package& package, const Embedding& job, Rebuild& rebuil
   checker.read_files({.step = "packing"}, [&](const Visit& file) {
     const Digest digest = digest_of(file.bytes);
     rebuild.note_read(file, digest);
-    if (is_within(file.entry.path, job.folder))
+    if (is_within(file.entry.path, job.folder)) {
       archive.add(file.worker, &file.entry - first, file.bytes, digest);
+    }
     staged.write(file, rebuild);
   });
 
@@ -69,8 +70,9 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   run_both([&] { staged.list(); },
            [&] {
              rebuild.compare(settings_of(package, job));
-             if (!rebuild.is_needed())
+             if (!rebuild.is_needed()) {
                summary.contents = summarize(Operators::outline(package), job.platform);
+             }
            });
   staged.compare(rebuild);
 

@@ -156,8 +156,9 @@ Strings folders_to_lock(const Strings& kernels) {
   constexpr size_t kMostLocks = 64;
   std::set<std::string> folders;
   for (const std::string& kernel : kernels) {
-    if (folders.size() < kMostLocks && is_folder(folder_of(kernel)))
+    if (folders.size() < kMostLocks && is_folder(folder_of(kernel))) {
       folders.insert(folder_of(kernel));
+    }
   }
   return {folders.begin(), folders.end()};
 }

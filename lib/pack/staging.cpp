@@ -11,8 +11,9 @@ StagedTree::StagedTree(std::string folder, const Package& package)
 
 void StagedTree::list() {
   exists_ = !folder_.empty() && exists(folder_);
-  if (exists_)
+  if (exists_) {
     present_ = list_replaceable(folder_, package_, CopyKind::staged, "give -c a folder of its own");
+  }
 }
 
 void StagedTree::mark_stale(std::string_view path) {

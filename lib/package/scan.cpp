@@ -109,8 +109,9 @@ void apply(const Overlay& overlay, const std::string& root, Scan& scan) {
   std::erase_if(scan.empty_folders,
                 [&](const Entry& folder) { return filled.contains(folder.origin); });
   for (const Entry& file : overlay.written) {
-    if (is_within(file.origin, root))
+    if (is_within(file.origin, root)) {
       scan.files.emplace_back(file).path = path_below(file.origin, root);
+    }
   }
 }
 

@@ -28,8 +28,9 @@ std::string way_out(const Package& united, const Package& other, bool is_all_hos
   const Strings theirs = op_types_of(other);
   const bool one_has_all =
       std::ranges::includes(ours, theirs) || std::ranges::includes(theirs, ours);
-  if (is_all_host_side && one_has_all)
+  if (is_all_host_side && one_has_all) {
     return "choose whose host files to take with --host-from SRC";
+  }
   if (ours == theirs) return "build each SoC once, and all from the same sources";
   return format("they hold different ops: {}", kTwoVendors);
 }
@@ -78,8 +79,9 @@ HostParts host_parts(const Package& package) {
   for (const auto& [type, op] : operators.ops()) {
     if (op.has_tiling.value_or(false)) parts[type].emplace("tiling");
     for (const Api* const api : op.apis) {
-      if (std::ranges::any_of(api->functions, &Api::Function::is_exported))
+      if (std::ranges::any_of(api->functions, &Api::Function::is_exported)) {
         parts[type].insert("API " + api->name);
+      }
     }
     if (op.aicpu != nullptr &&
         find_entry(package.entries, join_path(kAicpuFolder, op.aicpu->library)) != nullptr) {

@@ -55,8 +55,9 @@ TEST_CASE_METHOD(Tables, "tables: a registry that lacks a SoC, or is stale, also
   tree.op("AddCustom", k910b, 2, "edited");
   ok(kKernels);
   CHECK(opkg::has(findings_of_library(1), "stale-registry"));
-  for (const char* command : {"opkg pack lib.so -o again", "opkg bundle lib.so -o x.run"})
+  for (const char* command : {"opkg pack lib.so -o again", "opkg bundle lib.so -o x.run"}) {
     CHECK_THAT(ok(command), Contains("stale-registry"));
+  }
 }
 
 TEST_CASE_METHOD(Tables, "tables: a registry that is compiled for the other C++ ABI") {
@@ -75,9 +76,10 @@ TEST_CASE_METHOD(Tables,
 
   replace(json, "\"opParaSize\": 24", "\"x\": NaN");
   // The second run has nothing to write.
-  for (int round = 0; round < 2; ++round)
+  for (int round = 0; round < 2; ++round) {
     CHECK_THAT(run(command).out,
                Catch::EndsWith("`opkg verify` would fail this package, with 1 error\n"));
+  }
   CHECK(JsonReport(*this, command + " --json")["/verify_errors"] == "1");
   refuses(command + " --strict --allow sha256-mismatch", {"json-nonstandard"});
   CHECK_THAT(ok(command + " --strict --allow sha256-mismatch --allow json-nonstandard:add_custom"),

@@ -35,8 +35,9 @@ std::string decompressed(opkg::Bytes data, size_t piece_size) {
 std::string sparse_noise(size_t size) {
   std::mt19937 random(3);
   std::string data(size, '\0');
-  for (size_t at = 0; at < size; at += 1 + (random() % 5000))
+  for (size_t at = 0; at < size; at += 1 + (random() % 5000)) {
     data[at] = static_cast<char>(random());
+  }
   return data;
 }
 

@@ -60,7 +60,7 @@ case $parser in
     printf '.version 7.0\n.target sm_70\n// x\n/* y */ .entry a_1("s") {}\n' >corpus/a.ptx
     ;;
   header)
-    printf '%s\n' '#ifdef __cplusplus' 'extern "C" {' '#endif' '/* a */ // b' '#define API \' '  x' \
+    printf '%s\n' '#ifdef __cplusplus' 'extern "C" {' '#endif' '/* a */ // b' $'#define API \\\n  x' \
       '__attribute__((visibility("default"))) int aclnnA(const T *x, int y[2], void (*f)(int));' \
       '#if 0' 'int aclnnB(void);' '#endif' 'inline int aclnnC() { return 0; }' '}' >corpus/a.h
     ;;

@@ -27,8 +27,9 @@ TEST_CASE_METHOD(SoundVendor, "show: parameters, signatures by SoC and prototype
   aclnnStatus aclnnAddCustomGetWorkspaceSize(
       const aclTensor *x,
 )"));
-  for (const char* name : {"add_custom", "ACLNNADDCUSTOM", "aclnnAddCustomGetWorkspaceSize"})
+  for (const char* name : {"add_custom", "ACLNNADDCUSTOM", "aclnnAddCustomGetWorkspaceSize"}) {
     CHECK(ok(format("opkg show customize {}", name)) == shown);
+  }
   CHECK_THAT(ok("opkg show customize"), Contains(shown) && Contains("\nFmax (customize)\n"));
   refuses("opkg show customize AddCustm", {"AddCustom, Fmax", "did you mean AddCustom?"});
 
@@ -55,8 +56,9 @@ TEST_CASE_METHOD(SoundVendor, "list: the host's needs, the sizes and each file's
   CHECK(report.each("/packages/0/needs/cann_libraries", "name") == Strings{"libregister.so"});
   CHECK(report["/packages/0/entries/0/sha256"] == ok("sha256sum " + header).substr(0, 64));
   uint64_t total = 0;
-  for (const std::string& bytes : report.each("/packages/0/sizes/parts", "bytes"))
+  for (const std::string& bytes : report.each("/packages/0/sizes/parts", "bytes")) {
     total += std::stoull(bytes);
+  }
   CHECK(std::to_string(total) + "\n" == ok("find customize -type f -exec cat {} + | wc -c"));
   CHECK(report.each("/packages/0/sizes/ops", "name") == Strings{"AddCustom", "Fmax"});
   CHECK_THAT(ok("opkg list customize --sizes"), Contains("glibc 2.34") &&

@@ -176,8 +176,9 @@ TEST_CASE_METHOD(Folder, "transaction: the temporary files of a run at work are 
 
 TEST_CASE_METHOD(Folder, "transaction: a leftover that may be the last copy of a file stays") {
   // The first two are from opkg 0.1, whose process 1 is no opkg. No run gives the third name.
-  for (const char* name : {".opkg-tmp-1-0", ".opkg-tmp-1-0-old", ".opkg-tmp-notes"})
+  for (const char* name : {".opkg-tmp-1-0", ".opkg-tmp-1-0-old", ".opkg-tmp-notes"}) {
     write(format("work/{}", name), "x");
+  }
   {
     const Transaction transaction({path("work")});
   }

@@ -78,8 +78,9 @@ bool run_until_killed(Disk disk, size_t number, const std::function<void()>& job
 Files snapshot(const Sandbox& box, const std::string& folder) {
   Files all = box.files(folder);
   for (const auto& item : std::filesystem::recursive_directory_iterator(box.path(folder))) {
-    if (item.is_directory())
+    if (item.is_directory()) {
       all[std::string(opkg::path_below(item.path().string(), box.path(folder))) + "/"];
+    }
   }
   return all;
 }

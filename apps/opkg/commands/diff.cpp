@@ -71,8 +71,9 @@ Outcome run(const Arguments& arguments, Report&) {
   // Added and removed ops are among the lines above.
   append(outcome.lines, change_lines("op", {.changed = difference.ops.changed}));
   add_paragraph(change_lines("file", difference.files), outcome.lines);
-  if (difference.is_same())
+  if (difference.is_same()) {
     outcome.lines.push_back(format("the same: {}", counted(difference.compared, "file")));
+  }
   return outcome;
 }
 

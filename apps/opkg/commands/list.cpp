@@ -34,12 +34,15 @@ Strings matrix_lines(const Operators& operators) {
 
 Strings needs_lines(const HostNeeds& needs) {
   std::vector<Strings> rows;
-  if (!needs.glibc.version.empty())
+  if (!needs.glibc.version.empty()) {
     rows.push_back({"glibc " + needs.glibc.version, needs.glibc.file});
-  if (!needs.libstdcxx.version.empty())
+  }
+  if (!needs.libstdcxx.version.empty()) {
     rows.push_back({"GLIBCXX_" + needs.libstdcxx.version, needs.libstdcxx.file});
-  for (const auto& [library, file] : needs.cann_libraries)
+  }
+  for (const auto& [library, file] : needs.cann_libraries) {
     rows.push_back({library + " (CANN)", file});
+  }
   for (const auto& [library, file] : needs.other_libraries) rows.push_back({library, file});
   if (rows.empty()) return {};
   for (Strings& row : rows) row[1] = name_of(row[1]);
@@ -102,8 +105,9 @@ Json needs_json(const HostNeeds& needs) {
   };
   const auto libraries_json = [](const std::map<std::string, std::string>& libraries) {
     Json list = Json::array();
-    for (const auto& [name, file] : libraries)
+    for (const auto& [name, file] : libraries) {
       list.push(Json::object({{"name", name}, {"file", file}}));
+    }
     return list;
   };
   return Json::object({{"glibc", floor_json(needs.glibc)},
@@ -114,8 +118,9 @@ Json needs_json(const HostNeeds& needs) {
 
 Json sizes_json(const Sizes& sizes) {
   Json list = Json::array();
-  for (const auto& [name, bytes] : sizes)
+  for (const auto& [name, bytes] : sizes) {
     list.push(Json::object({{"name", name}, {"bytes", bytes}}));
+  }
   return list;
 }
 
@@ -149,8 +154,9 @@ Json json_of(const PackageListing& listing, const Arguments& arguments) {
     Json& item = ops.push(Json::object({{"name", type}}));
     if (op.aicpu != nullptr) item.set("aicpu", aicpu_json(*op.aicpu));
     Json& socs = item.set("socs", Json::object());
-    for (const auto& [soc, cell] : op.socs)
+    for (const auto& [soc, cell] : op.socs) {
       socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
+    }
   }
   if (arguments.has(kSizesFlag)) {
     const PackageSizes sizes = sizes_of(listing.operators);

@@ -63,28 +63,33 @@ void add_text(const Shown& shown, Strings& lines) {
                   lines);
   } else {
     add_paragraph({shown.op->type + vendor}, lines);
-    if (const Declaration* const declared = shown.op->declaration())
+    if (const Declaration* const declared = shown.op->declaration()) {
       append(lines, parameter_lines(*declared));
+    }
     add_paragraph(signature_lines(*shown.op), lines);
-    if (shown.op->aicpu != nullptr)
+    if (shown.op->aicpu != nullptr) {
       add_paragraph({format("  runs on the AICPU of every SoC, from {}", shown.op->aicpu->library)},
                     lines);
-    if (shown.op->has_kernels() && shown.op->has_tiling == false)
+    }
+    if (shown.op->has_kernels() && shown.op->has_tiling == false) {
       add_paragraph({"  the tiling library does not know this op"}, lines);
+    }
   }
   const bool has_library = find_entry(shown.package->entries, kApiLibrary) != nullptr;
   for (const Api* const api : shown.apis) {
     Strings paragraph;
-    for (const Api::Function& function : api->functions)
+    for (const Api::Function& function : api->functions) {
       append(paragraph, function_lines(function, has_library));
+    }
     add_paragraph(std::move(paragraph), lines);
   }
 }
 
 Json tensors_json(const std::vector<Tensor>& tensors) {
   Json list = Json::array();
-  for (const Tensor& tensor : tensors)
+  for (const Tensor& tensor : tensors) {
     list.push(Json::object({{"name", tensor.name}, {"presence", tensor.presence}}));
+  }
   return list;
 }
 
@@ -105,8 +110,9 @@ Json signatures_json(const Operator& op) {
         {{"inputs", types_json(signature.inputs)}, {"outputs", types_json(signature.outputs)}}));
     Json& socs = row.set("socs", Json::object());
     for (size_t column = 0; column < cells.size(); ++column) {
-      if (cells[column] != SignatureTable::Cell::absent)
+      if (cells[column] != SignatureTable::Cell::absent) {
         socs.set(table.socs[column], cell_name(cells[column]));
+      }
     }
   }
   return list;
@@ -151,8 +157,9 @@ Json op_json(const Shown& shown) {
          {"default", attribute.default_value ? Json(*attribute.default_value) : Json()}}));
   }
   Json& socs = json.set("socs", Json::object());
-  for (const auto& [soc, cell] : op.socs)
+  for (const auto& [soc, cell] : op.socs) {
     socs.set(soc, Json::object({{"kernels", cell.kernels}, {"bytes", cell.bytes}}));
+  }
   json.set("signatures", signatures_json(op));
   json.set("tiling", op.has_tiling ? Json(*op.has_tiling) : Json());
   json.set("aicpu", op.aicpu != nullptr ? aicpu_json(*op.aicpu) : Json());
@@ -165,8 +172,9 @@ Outcome run(const Arguments& arguments, Report&) {
   const std::vector<Package> packages = opened_operand(arguments);
   std::vector<Operators> models;
   Strings notes;
-  for (const Package& package : packages)
+  for (const Package& package : packages) {
     append(notes, gaps_in(models.emplace_back(Operators::whole(package))));
+  }
 
   Outcome outcome;
   Json ops = Json::array();

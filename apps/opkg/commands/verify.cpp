@@ -21,8 +21,9 @@ std::string glibc_value(const Arguments& arguments) {
   const std::string version = arguments.value(kGlibcFlag);
   const auto parts = split(version, ".");
   const auto is_number = [](std::string_view part) { return parse_number(part).has_value(); };
-  if (!arguments.has(kGlibcFlag) || (parts.size() >= 2 && std::ranges::all_of(parts, is_number)))
+  if (!arguments.has(kGlibcFlag) || (parts.size() >= 2 && std::ranges::all_of(parts, is_number))) {
     return arguments.value(kGlibcFlag);
+  }
   throw UsageError("", format("--glibc takes a version such as 2.28, not \"{}\"", version));
 }
 
