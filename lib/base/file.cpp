@@ -125,9 +125,9 @@ std::string File::read_at(uint64_t offset, size_t size) const {
 void File::write_at(uint64_t offset, Bytes bytes) const {
   while (!bytes.empty()) {
     stop_if_interrupted();
-    const ssize_t count =
-        disk_call("pwrite", pwrite, descriptor_, bytes.data(),
-                  std::min(bytes.size(), kLargestTransfer), static_cast<off_t>(offset));
+    const Bytes part = bytes.substr(0, kLargestTransfer);
+    const ssize_t count = disk_call("pwrite", pwrite, descriptor_, part.data(), part.size(),
+                                    static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) throw_system_error(name_, "write it");
     bytes.remove_prefix(count);

@@ -38,8 +38,9 @@ class ToolkitLibraries {
     // set_env.sh also puts each part's own folder on the library path. devlib stands in for the
     // driver.
     for (const std::string& part : subfolders(toolkit.home)) {
-      for (const char* const name : {"lib64", "devlib"})
+      for (const char* const name : {"lib64", "devlib"}) {
         add_folder(format("{}/{}/{}", toolkit.home, part, name));
+      }
     }
     add_folder(join_path(toolkit.home, "devlib"));
   }
@@ -58,16 +59,18 @@ class ToolkitLibraries {
  private:
   void add_folder(const std::string& folder) {
     for (const std::string& name : is_folder(folder) ? list_folder(folder) : Strings()) {
-      if (contains(name, ".so") && is_file(join_path(folder, name)))
+      if (contains(name, ".so") && is_file(join_path(folder, name))) {
         paths_.emplace(name, join_path(folder, name));
+      }
     }
   }
 
   const DynamicLibrary& library(const std::string& name) {
     const auto [known, is_new] = read_.try_emplace(name);
     const std::string& path = paths_.at(name);
-    if (is_new && has_elf_magic(File::open(path).read_at(0, 4)))
+    if (is_new && has_elf_magic(File::open(path).read_at(0, 4))) {
       known->second = open_dynamic_library(path);
+    }
     return known->second;
   }
 
@@ -87,8 +90,9 @@ void check_imports(const HostLibrary& host, const std::vector<HostLibrary>& own,
   bool knows_every_library = true;
   for (const std::string& name : host.library.needed) {
     const auto is_it = [&](const HostLibrary& other) { return name_of(other.place.path) == name; };
-    if (is_system_library(name) || libraries.has_library(name) || std::ranges::any_of(own, is_it))
+    if (is_system_library(name) || libraries.has_library(name) || std::ranges::any_of(own, is_it)) {
       continue;
+    }
     knows_every_library = false;
     // The driver's libraries come with the device, and not with the toolkit.
     if (!is_cann_library(name) || name.starts_with("libascend_hal")) continue;
@@ -102,8 +106,9 @@ void check_imports(const HostLibrary& host, const std::vector<HostLibrary>& own,
     const auto has_it = [&](const HostLibrary& other) {
       return other.library.has_export(symbol.name);
     };
-    if (symbol.has_version || is_language_symbol(symbol.name) || std::ranges::any_of(own, has_it))
+    if (symbol.has_version || is_language_symbol(symbol.name) || std::ranges::any_of(own, has_it)) {
       continue;
+    }
     if (!libraries.has_symbol(symbol.name, host.library.needed)) missing.push_back(symbol.name);
   }
   if (missing.empty()) return;
@@ -118,9 +123,10 @@ void check_built_in_names(const Operators& operators, const std::map<std::string
                           const std::map<std::string, std::string>& apis, Report& report) {
   const std::string& source = operators.package().source;
   for (const auto& [type, op] : operators.ops()) {
-    if (ops.contains(type))
+    if (ops.contains(type)) {
       report.add(kBuiltInName, {source, type},
                  format("the op {} has the name of a built-in one", type));
+    }
   }
   Rule of_api = kBuiltInName;
   of_api.affects = Affects::aclnn;
@@ -135,8 +141,9 @@ void check_built_in_names(const Operators& operators, const std::map<std::string
 void check_against_toolkit(const std::vector<Operators>& packages, const Toolkit& toolkit,
                            Report& report) {
   std::set<std::string> socs;
-  for (const Operators& operators : packages)
+  for (const Operators& operators : packages) {
     socs.insert(operators.socs().begin(), operators.socs().end());
+  }
   const auto ops = built_in_ops(join_path(toolkit.home, "opp"), socs);
   const auto apis = built_in_apis(toolkit);
   ToolkitLibraries libraries(toolkit);

@@ -174,7 +174,8 @@ void Change::discard() const noexcept {
   if (action_ == Action::create && is_placed_) return;
   // A passing fault should not leave a hidden file for the build to ship.
   const auto remove = [](const std::string& path) {
-    return remove_tree(path) || remove_tree(path);
+    if (remove_tree(path)) return true;
+    return remove_tree(path);
   };
   remove(temporary_);
   if (!took_steps_) return;

@@ -1,6 +1,7 @@
 #include "pack/own_outputs.h"
 
 #include <climits>
+#include <ranges>
 
 #include "base/disk.h"
 #include "base/error.h"

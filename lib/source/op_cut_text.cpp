@@ -55,6 +55,20 @@ std::set<std::string> mentions_in(std::string_view text) {
   return mentions;
 }
 
+using FilesByName = std::unordered_multimap<std::string_view, const Entry*>;
+
+// Without a file `beside` the one that mentions it, any include path may supply the name.
+std::vector<const Entry*> take_named(FilesByName& files, std::string_view name,
+                                     const Entry* beside) {
+  std::vector<const Entry*> taken;
+  for (auto [file, end] = files.equal_range(name); file != end;) {
+    const bool is_meant = beside == nullptr || beside == file->second;
+    if (is_meant) taken.push_back(file->second);
+    file = is_meant ? files.erase(file) : std::next(file);
+  }
+  return taken;
+}
+
 }  // namespace
 
 void cut_api_headers(const Operators& operators, const OpSet& dropped, OpCut& cut) {
@@ -101,7 +115,7 @@ void cut_api_headers(const Operators& operators, const OpSet& dropped, OpCut& cu
 void cut_sources(const Operators& operators, const OpSet& dropped, OpCut& cut) {
   const Entries& entries = operators.package().entries;
   std::vector<const Entry*> unread;
-  std::unordered_multimap<std::string_view, const Entry*> going;  // by name
+  FilesByName going;
   for (const Entry& entry : entries_in(entries, kTbeFolder)) {
     if (locate(entry.path).role != Role::kernel_source) continue;
     if (dropped.contains(source_owner(operators, entry.path))) {
@@ -114,15 +128,9 @@ void cut_sources(const Operators& operators, const OpSet& dropped, OpCut& cut) {
     const Entry& file = *unread.back();
     unread.pop_back();
     for (const std::string& mention : mentions_in(read_entry(file))) {
-      auto [candidate, end] = going.equal_range(name_of(mention));
-      if (candidate == end) continue;
-      // Without a file beside it, any include path may supply the name.
-      const Entry* const beside = find_entry(entries, link_destination(file.path, mention));
-      while (candidate != end) {
-        const bool is_meant = beside == nullptr || beside == candidate->second;
-        if (is_meant) unread.push_back(candidate->second);
-        candidate = is_meant ? going.erase(candidate) : std::next(candidate);
-      }
+      if (!going.contains(name_of(mention))) continue;
+      append(unread, take_named(going, name_of(mention),
+                                find_entry(entries, link_destination(file.path, mention))));
     }
   }
   for (const auto& [name, entry] : going) cut.removed.insert(entry->path);

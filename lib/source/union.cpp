@@ -1,5 +1,7 @@
 #include "source/union.h"
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/operators.h"
