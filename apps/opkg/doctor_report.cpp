@@ -149,11 +149,13 @@ void set_lookup_keys(const Lookup& lookup, Json& json) {
                             {"socs_without_kernel", Json::array_of(provider.source_socs)}}));
   }
   json.set("op_type", Json::text_or_null(lookup.type));
-  json.set("api", lookup.api ? Json::object({{"name", lookup.api->name},
-                                             {"vendor", lookup.api->vendor},
-                                             {"library", lookup.api->library},
-                                             {"loads", lookup.api->loads}})
-                             : Json());
+  Json& api = json.set("api", Json());
+  if (lookup.api) {
+    api = Json::object({{"name", lookup.api->name},
+                        {"vendor", lookup.api->vendor},
+                        {"library", lookup.api->library},
+                        {"loads", lookup.api->loads}});
+  }
   json.set("tiling_vendor", Json::text_or_null(lookup.tiling_vendor));
 }
 

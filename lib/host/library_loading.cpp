@@ -59,7 +59,7 @@ Strings runpath_folders(const std::string& path, const DynamicLibrary& library) 
   return folders;
 }
 
-std::string fix_for_version(std::string_view version) {
+std::string_view fix_for_version(std::string_view version) {
   if (version.starts_with("GLIBC_")) {
     return "build the package on a system whose glibc is no newer than this one's";
   }
@@ -106,8 +106,9 @@ std::optional<LibraryLoading::Obstacle> LibraryLoading::obstacle_in_needs(
       // The loader lets a library without any versions pass.
       const Strings& versions = found.library->versions;
       if (need.library != name || versions.empty() || has(versions, need.version)) continue;
-      return Obstacle{format("it needs version {}, which {} lacks", need.version, found.path),
-                      fix_for_version(need.version)};
+      Obstacle obstacle{format("it needs version {}, which {} lacks", need.version, found.path)};
+      obstacle.fix = fix_for_version(need.version);
+      return obstacle;
     }
     // What the system's and the toolkit's own libraries need is not the package's affair.
     if (!visited.insert(name).second || is_system_library(name) || is_cann_library(name)) continue;
