@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
-#include "check/checker.h"
 #include "inspect/list.h"
+#include "inspect/new_faults.h"
 #include "package/pass.h"
 #include "source/filters.h"
 #include "source/source.h"
@@ -152,36 +152,6 @@ std::vector<Operators> models_of(const std::vector<Package>& packages, Compared 
     append(notes, gaps_in(operators));
   }
   return models;
-}
-
-// By id and path, what makes a call fail.
-using Faults = std::map<std::pair<std::string, std::string>, Finding>;
-
-Faults faults_of(const std::vector<Package>& packages) {
-  Report report(Report::Purpose::gate);
-  for (const Package& package : packages) check_package(package, {}, report);
-  Faults faults;
-  for (const Finding& finding : report.findings()) {
-    if (report.is_error(finding) || finding.id == "proto-missing") {
-      faults.emplace(std::pair(finding.id, finding.path), finding);
-    }
-  }
-  return faults;
-}
-
-// An op that is damaged is as lost as one that was removed.
-std::vector<InterfaceChange> new_faults(const std::vector<Package>& before,
-                                        const std::vector<Package>& after) {
-  const Faults faults = faults_of(after);
-  const Faults known = faults.empty() ? Faults() : faults_of(before);
-  std::vector<InterfaceChange> changes;
-  for (const auto& [key, finding] : faults) {
-    if (known.contains(key)) continue;
-    changes.push_back(
-        {"fault", "", format("new fault in {}: {} [{}]", finding.file, finding.message, finding.id),
-         true});
-  }
-  return changes;
 }
 
 }  // namespace

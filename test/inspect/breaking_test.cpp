@@ -21,6 +21,7 @@ struct Released : SoundVendor {
     CHECK(all.code == 1);
     CHECK_THAT(all.out.substr(0, all.out.find(" file ")), Contains(phrase));
     const Run breaking = run("opkg diff old customize --breaking");
+    INFO(breaking.out);
     CHECK(opkg::contains(breaking.out, phrase) == (breaking.code == 1));
     CHECK(opkg::contains(breaking.out, "no breaking change") == (breaking.code == 0));
     return breaking.code == 1;

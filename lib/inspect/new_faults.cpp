@@ -1,0 +1,65 @@
+#include "inspect/new_faults.h"
+
+#include "cann/names.h"
+#include "check/checker.h"
+
+namespace opkg {
+namespace {
+
+struct Checked {
+  // What makes a call fail, by its id and its path, or its message if it has no path.
+  std::map<std::pair<std::string, std::string>, Finding> faults;
+  // Op types and SoCs.
+  std::set<std::string, std::less<>> names;
+};
+
+Checked check(const std::vector<Package>& packages) {
+  Checked checked;
+  Report report(Report::Purpose::gate);
+  for (const Package& package : packages) {
+    const Operators operators = check_package(package, {}, report);
+    checked.names.insert(operators.socs().begin(), operators.socs().end());
+    for (const auto& [type, op] : operators.ops()) checked.names.insert(type);
+  }
+  for (const Finding& finding : report.findings()) {
+    // The comparison of signatures tells a lost one from a new one that is not yet built.
+    if (finding.id == "signature-without-kernel") continue;
+    if (report.is_error(finding) || finding.id == "proto-missing") {
+      checked.faults.emplace(
+          std::pair(finding.id, finding.path.empty() ? finding.message : finding.path), finding);
+    }
+  }
+  return checked;
+}
+
+// A summary that is broken for one op is refused whole, so there only the SoC counts.
+bool lies_in_a_gain(const Finding& finding, const Checked& before, const Checked& after) {
+  const auto is_gain = [&](std::string_view name) {
+    return after.names.contains(name) && !before.names.contains(name);
+  };
+  const Location location = locate(finding.path);
+  if (is_gain(location.soc)) return true;
+  if (location.role == Role::summary || location.role == Role::host_library) return false;
+  const std::string text = format("{} {}", finding.path, finding.message);
+  return std::ranges::any_of(split(text, " ,/."), [&](std::string_view word) {
+    return is_gain(word) || is_gain(op_type_of(word));
+  });
+}
+
+}  // namespace
+
+std::vector<InterfaceChange> new_faults(const std::vector<Package>& before,
+                                        const std::vector<Package>& after) {
+  const Checked now = check(after);
+  const Checked earlier = now.faults.empty() ? Checked() : check(before);
+  std::vector<InterfaceChange> changes;
+  for (const auto& [key, finding] : now.faults) {
+    if (earlier.faults.contains(key) || lies_in_a_gain(finding, earlier, now)) continue;
+    changes.push_back(
+        {"fault", "", format("new fault in {}: {} [{}]", finding.file, finding.message, finding.id),
+         true});
+  }
+  return changes;
+}
+
+}  // namespace opkg
