@@ -3,7 +3,7 @@
 namespace test {
 
 TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a user's files") {
-  write("x/customize/op_impl/stale.o", "stale");
+  write("x/customize/" + vendor_kernel("Gone", ".o"), "stale");
   write("x/other/kept", "kept");
   CHECK_THAT(ok("opkg extract out/libopregistry.a -o x"), Contains("removed 1 file"));
   require_same(files("x/customize"), tree.embedded());
@@ -19,13 +19,13 @@ TEST_CASE_METHOD(Shipped, "extract: an edit or a library of the user's is never 
   const std::string file =
       GENERATE(vendor_kernel("AddCustom", ".json"), std::string("version.info"),
                std::string("op_api/lib/libmine.so"));
-  ok(format("opkg extract x.run -o out && echo >> out/customize/{}", file));
-  refuses("opkg extract x.run -o out", {file});
+  ok(format("opkg extract ours.run -o out && echo >> out/customize/{}", file));
+  refuses("opkg extract ours.run -o out", {file});
   ok("opkg bundle out -o edited.run --no-check && opkg extract edited.run -o out");
 }
 
 TEST_CASE_METHOD(Shipped, "pack: no output replaces a file of the source that it leaves out") {
-  ok("opkg extract x.run -o in");
+  ok("opkg extract ours.run -o in");
   refuses("opkg pack in -o out --depfile in/customize/op_api/lib/libcust_opapi.so",
           {"it is an input"});
 }

@@ -122,8 +122,9 @@ TEST_CASE_METHOD(WithTree, "pack: plugins go under their framework, and host cod
   ok("cp $FIXTURES/host-aarch64.so tree/framework/onnx_plugin/libcust_onnx_parsers.so");
   CHECK(JsonReport(*this, "opkg pack tree -o out -p x86_64 --json").finding_ids() ==
         Strings{"plugin-cpu"});
-  const Files plugin = {{"libcust_onnx_parsers.so", read("tree/op_host/libcust_opapi.so")},
-                        {"npu_supported_ops.json", "{}"}};
+  const Files plugin = {
+      {"libcust_onnx_parsers.so", read("tree/framework/onnx_plugin/libcust_onnx_parsers.so")},
+      {"npu_supported_ops.json", "{}"}};
   require_same(below(extracted(*this, "out/libopregistry.a"), "framework/onnx"), plugin);
   CHECK(
       JsonReport(*this, "opkg pack tree -o out -p aarch64 -t caffe --json").finding_ids().empty());

@@ -38,7 +38,8 @@ TEST_CASE_METHOD(CMakeProject,
                  "build tree: rules decide in a project with none of CANN's folders") {
   ok("opkg extract p/build -o . && rm -r p/build && mv customize p/data");
   configure(
-      "install(DIRECTORY data/ DESTINATION ${vendor} PATTERN *.py EXCLUDE PATTERN *_impl EXCLUDE)");
+      "install(DIRECTORY data/ DESTINATION ${vendor} PATTERN *.py EXCLUDE PATTERN cu*_impl "
+      "EXCLUDE)");
   const Files expected = bundled("p/build");
   CHECK(expected.contains("vendors/acme/" + vendor_kernel("AddCustom", ".o")));
   require_everywhere(expected);
