@@ -93,7 +93,9 @@ class Respeller {
     if (!flag.value.empty() && !value && !words_.empty() && !looks_like_flag(words_.front())) {
       value = take();
     }
-    if (flag.value.empty() || value) {
+    // A value in brackets, such as [DIR], may be left out. An empty one is more likely a slip.
+    const bool is_optional = flag.value.starts_with('[');
+    if (flag.value.empty() || (is_optional ? value != "" : value.has_value())) {
       given_.emplace_back(&flag, value.value_or(""));
     } else if (flag.from_script) {
       // A bare flag means None to the scripts, and the last repeat wins.
