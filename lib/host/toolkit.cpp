@@ -60,7 +60,7 @@ std::string running_version(const std::string& home) {
 
 std::optional<Toolkit> read_toolkit(const std::string& home, std::string reason) {
   if (!is_folder(home)) return std::nullopt;
-  Toolkit toolkit{.home = home, .reason = std::move(reason)};
+  Toolkit toolkit{.home = home, .reason = std::move(reason), .parts_folder = home};
   Strings places = platform_folders(home);
   places.emplace_back();
   std::string platform_home = home;

@@ -18,6 +18,7 @@ struct Toolkit {
   std::string platform;
   std::string include_folder;
   std::string library_folder;
+  std::string parts_folder;  // `home`, or the release that a copy of `latest` stands for
 };
 
 struct ToolkitSearch {

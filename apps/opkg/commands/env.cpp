@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "codegen/quote.h"
-#include "host/toolkit.h"
+#include "host/cache_key.h"
+#include "host/own_files.h"
 #include "presentation.h"
 #include "values.h"
 
@@ -11,71 +12,155 @@ constexpr Flag kCflagsFlag{"cflags", '\0', "", "Print the compiler's flags"};
 constexpr Flag kLibsFlag{"libs", '\0', "", "Print the linker's flags"};
 constexpr Flag kOptionalFlag{"optional", '\0', "",
                              "With no toolkit, succeed and give -D__DISABLE_CANN__"};
+constexpr Flag kTorchNpuFlag{"torch-npu", '\0', "[DIR]",
+                             "Add what a PyTorch extension needs (default: found)"};
+constexpr Flag kCacheKeyFlag{"cache-key", '\0', "", "Print a key for build caches"};
+constexpr Flag kCMakeDirFlag{"cmake-dir", '\0', "", "Print the folder of opkg's CMake package"};
 
-Strings compile_flags(const std::optional<Toolkit>& toolkit) {
-  if (!toolkit) return {"-D__DISABLE_CANN__"};
-  return {"-I" + toolkit->include_folder, "-D__ENABLE_CANN__"};
+// What a build compiles against.
+struct Found {
+  ToolkitSearch toolkit;
+  TorchNpuSearch torch;
+};
+
+// The toolkit's headers come first, so that they win over torch_npu's older copy of them.
+Strings compile_flags(const Found& found) {
+  if (!found.toolkit.chosen) return {"-D__DISABLE_CANN__"};
+  Strings flags = {"-I" + found.toolkit.chosen->include_folder, "-D__ENABLE_CANN__"};
+  if (found.torch.chosen) append(flags, found.torch.chosen->compile_flags());
+  return flags;
 }
 
-Strings link_flags(const std::optional<Toolkit>& toolkit) {
-  if (!toolkit) return {};
-  return {"-L" + toolkit->library_folder, "-lascendcl"};
+Strings link_flags(const Found& found) {
+  if (!found.toolkit.chosen) return {};
+  Strings flags = {"-L" + found.toolkit.chosen->library_folder, "-lascendcl"};
+  if (found.torch.chosen) append(flags, found.torch.chosen->link_flags());
+  return flags;
 }
 
-std::string flags_line(const std::optional<Toolkit>& toolkit, const Arguments& arguments) {
+std::string flags_line(const Found& found, const Arguments& arguments) {
   Strings words;
-  if (arguments.has(kCflagsFlag)) words = compile_flags(toolkit);
-  if (arguments.has(kLibsFlag)) append(words, link_flags(toolkit));
+  if (arguments.has(kCflagsFlag)) words = compile_flags(found);
+  if (arguments.has(kLibsFlag)) append(words, link_flags(found));
   for (std::string& word : words) word = shell_word(word);
   return join(words, " ");
 }
 
-Strings description(const ToolkitSearch& search) {
-  if (!search.chosen) return {"no CANN toolkit was found"};
-  const Toolkit& toolkit = *search.chosen;
-  const auto or_unknown = [](const std::string& text) { return text.empty() ? "unknown" : text; };
+std::string or_unknown(const std::string& text) { return text.empty() ? "unknown" : text; }
+
+std::string with_version(const std::string& home, const std::string& version) {
+  return format("{} ({})", home, or_unknown(version));
+}
+
+Strings description(const Found& found) {
+  if (!found.toolkit.chosen) return {"no CANN toolkit was found"};
+  const Toolkit& toolkit = *found.toolkit.chosen;
   std::vector<Strings> rows = {{"home", toolkit.home},
                                {"version", or_unknown(toolkit.version)},
                                {"compiler", or_unknown(toolkit.compiler_version)},
                                {"CPU", or_unknown(toolkit.platform)},
                                {"chosen because", toolkit.reason}};
-  for (const Toolkit& other : search.others) {
-    rows.push_back({"also found", format("{} ({})", other.home, or_unknown(other.version))});
+  for (const Toolkit& other : found.toolkit.others) {
+    rows.push_back({"also found", with_version(other.home, other.version)});
+  }
+  if (found.torch.chosen) {
+    const TorchNpu& torch = *found.torch.chosen;
+    const std::string& headers = torch.python_include_folder;
+    append(rows, {{"torch_npu", with_version(torch.home, torch.version)},
+                  {"chosen because", torch.reason},
+                  {"torch", with_version(torch.torch_home, torch.torch_version)},
+                  {"Python.h", headers.empty() ? "not found" : headers}});
   }
   return aligned(rows, "");
 }
 
-Json json_of(const ToolkitSearch& search) {
-  const Toolkit toolkit = search.chosen.value_or(Toolkit());
+Json json_of(const TorchNpuSearch& search) {
+  const TorchNpu torch = search.chosen.value_or(TorchNpu());
+  return Json::object({{"home", Json::text_or_null(torch.home)},
+                       {"version", Json::text_or_null(torch.version)},
+                       {"reason", Json::text_or_null(torch.reason)},
+                       {"torch_home", Json::text_or_null(torch.torch_home)},
+                       {"torch_version", Json::text_or_null(torch.torch_version)},
+                       {"cxx11_abi", search.chosen ? Json(torch.has_cxx11_abi) : Json()},
+                       {"python_version", Json::text_or_null(torch.python_version)},
+                       {"python_include", Json::text_or_null(torch.python_include_folder)},
+                       {"looked_in", Json::array_of(search.looked_in)}});
+}
+
+Json json_of(const Found& found) {
+  const Toolkit toolkit = found.toolkit.chosen.value_or(Toolkit());
   Json json = Json::object({{"home", Json::text_or_null(toolkit.home)},
                             {"version", Json::text_or_null(toolkit.version)},
                             {"compiler_version", Json::text_or_null(toolkit.compiler_version)},
                             {"platform", Json::text_or_null(toolkit.platform)},
                             {"reason", Json::text_or_null(toolkit.reason)},
-                            {"cflags", Json::array_of(compile_flags(search.chosen))},
-                            {"libs", Json::array_of(link_flags(search.chosen))},
-                            {"looked_in", Json::array_of(search.looked_in)}});
+                            {"cflags", Json::array_of(compile_flags(found))},
+                            {"libs", Json::array_of(link_flags(found))},
+                            {"looked_in", Json::array_of(found.toolkit.looked_in)}});
   Json& others = json.set("others", Json::array());
-  for (const Toolkit& other : search.others) {
+  for (const Toolkit& other : found.toolkit.others) {
     others.push(
         Json::object({{"home", other.home}, {"version", Json::text_or_null(other.version)}}));
   }
   return json;
 }
 
-Outcome run(const Arguments& arguments, Report&) {
-  const ToolkitSearch search =
-      find_toolkit(arguments.has(kToolkitFlag) ? required_value(arguments, kToolkitFlag) : "");
-  if (!search.chosen && !arguments.has(kOptionalFlag)) {
-    return {.json = json_of(search),
-            .error = Error(
-                "", format("no CANN toolkit was found; looked in {}", join(search.looked_in, ", ")),
-                "source the toolkit's set_env.sh, or name it with --toolkit")};
+Error not_found(std::string_view what, const Strings& looked_in, std::string_view fix) {
+  return {"", format("no {} was found; looked in {}", what, join(looked_in, ", ")), fix};
+}
+
+// Two answers in one output would be of use to no script.
+void refuse_together(const Arguments& arguments, const Flag& flag,
+                     std::initializer_list<Flag> others) {
+  for (const Flag& other : others) {
+    if (arguments.has(flag) && arguments.has(other)) {
+      throw UsageError("", format("--{} cannot be given with --{}", flag.name, other.name),
+                       "run opkg env once for each");
+    }
   }
-  const bool wants_flags = arguments.has(kCflagsFlag) || arguments.has(kLibsFlag);
-  return {
-      .lines = wants_flags ? Strings{flags_line(search.chosen, arguments)} : description(search),
-      .json = json_of(search)};
+}
+
+Outcome cmake_folder() {
+  const CMakeFolderSearch search = find_own_cmake_folder();
+  Outcome outcome{.json = Json::object({{"cmake_dir", Json::text_or_null(search.folder)},
+                                        {"looked_in", Json::array_of(search.looked_in)}})};
+  if (search.folder.empty()) {
+    outcome.error = not_found("CMake package of this opkg", search.looked_in,
+                              "install opkg whole, and link to its program rather than copy it");
+  } else {
+    outcome.lines = {search.folder};
+  }
+  return outcome;
+}
+
+Outcome run(const Arguments& arguments, Report&) {
+  refuse_together(arguments, kCMakeDirFlag, {kCflagsFlag, kLibsFlag, kCacheKeyFlag, kTorchNpuFlag});
+  refuse_together(arguments, kCacheKeyFlag, {kCflagsFlag, kLibsFlag});
+  if (arguments.has(kCMakeDirFlag)) return cmake_folder();
+
+  Found found{.toolkit = find_toolkit(
+                  arguments.has(kToolkitFlag) ? required_value(arguments, kToolkitFlag) : "")};
+  // Without a toolkit, nothing can be built against torch_npu.
+  const bool needs_torch = arguments.has(kTorchNpuFlag) && found.toolkit.chosen;
+  if (needs_torch) found.torch = find_torch_npu(arguments.value(kTorchNpuFlag));
+  Outcome outcome{.json = json_of(found)};
+  if (arguments.has(kTorchNpuFlag)) outcome.json.set("torch_npu", json_of(found.torch));
+
+  if (!found.toolkit.chosen && !arguments.has(kOptionalFlag)) {
+    outcome.error = not_found("CANN toolkit", found.toolkit.looked_in,
+                              "source the toolkit's set_env.sh, or name it with --toolkit");
+  } else if (needs_torch && !found.torch.chosen) {
+    outcome.error = not_found("package torch_npu", found.torch.looked_in,
+                              "activate its environment, or name it with --torch-npu=DIR");
+  } else if (arguments.has(kCacheKeyFlag)) {
+    outcome.lines = {cache_key(found.toolkit.chosen, found.torch.chosen)};
+    outcome.json.set("cache_key", outcome.lines.front());
+  } else if (arguments.has(kCflagsFlag) || arguments.has(kLibsFlag)) {
+    outcome.lines = {flags_line(found, arguments)};
+  } else {
+    outcome.lines = description(found);
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -84,8 +169,11 @@ Command env_command() {
   return {.name = "env",
           .summary = "Find the CANN toolkit, and print the flags to build against it",
           .most_operands = 0,
-          .flags = {kToolkitFlag, kCflagsFlag, kLibsFlag, kOptionalFlag},
-          .examples = {"opkg env", "c++ main.cpp $(opkg env --cflags --libs --optional)"},
+          .flags = {kToolkitFlag, kCflagsFlag, kLibsFlag, kOptionalFlag, kTorchNpuFlag,
+                    kCacheKeyFlag, kCMakeDirFlag},
+          .examples = {"opkg env", "c++ main.cpp $(opkg env --cflags --libs --optional)",
+                       "c++ -shared -fPIC ops.cpp $(opkg env --torch-npu --cflags --libs)",
+                       "cmake -B build -Dopkg_DIR=\"$(opkg env --cmake-dir)\""},
           .output = Command::Output::answer,
           .run = run};
 }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "base/text.h"
+
+namespace opkg {
+
+// What a C++ extension of PyTorch is built against: the Python package torch_npu, which adds NPUs
+// to PyTorch, and torch itself, whose headers it includes.
+struct TorchNpu {
+  std::string home;
+  std::string reason;  // how it was found
+  std::string torch_home;
+  bool has_cxx11_abi = false;  // which of libstdc++'s two std::strings torch was built with
+  // Each is empty if it is not known.
+  std::string version;
+  std::string torch_version;
+  std::string python_version;  // such as 3.10, or 3.7m
+  std::string python_include_folder;
+
+  Strings compile_flags() const;
+  Strings link_flags() const;
+};
+
+struct TorchNpuSearch {
+  std::optional<TorchNpu> chosen;
+  Strings looked_in;
+};
+
+// `requested` is the value of --torch-npu, or empty. A named folder without the package is an
+// Error, and so is a package that nothing can be built against.
+TorchNpuSearch find_torch_npu(const std::string& requested);
+
+}  // namespace opkg
