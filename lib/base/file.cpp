@@ -12,11 +12,12 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "base/progress.h"
 
 namespace opkg {
 namespace {
 
-// Short enough that Ctrl-C is noticed inside a huge file.
+// Short enough that Ctrl-C is noticed, and progress is shown, inside a huge file.
 constexpr size_t kLargestTransfer = size_t{16} << 20;
 constexpr size_t kWriteBufferSize = size_t{256} << 10;
 
@@ -111,7 +112,9 @@ size_t File::read_at(uint64_t offset, char* destination, size_t size) const {
                   std::min(size - done, kLargestTransfer), static_cast<off_t>(offset + done));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) throw_system_error(name_, "read it");
-    if (count > 0) done += count;
+    if (count < 0) continue;
+    done += count;
+    FileProgress::note_handled(count);
   }
   return done;
 }
@@ -132,6 +135,7 @@ void File::write_at(uint64_t offset, Bytes bytes) const {
     if (count <= 0) throw_system_error(name_, "write it");
     bytes.remove_prefix(count);
     offset += count;
+    FileProgress::note_handled(count);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <llvm-c/blake3.h>
 
 #include "base/interrupt.h"
+#include "base/progress.h"
 
 namespace opkg {
 namespace {
@@ -14,6 +15,7 @@ void in_slices(Bytes bytes, const Update& update) {
     const Bytes slice = bytes.substr(0, size_t{16} << 20);
     update(reinterpret_cast<const uint8_t*>(slice.data()), slice.size());
     bytes.remove_prefix(slice.size());
+    FileProgress::note_handled(slice.size());
   }
 }
 

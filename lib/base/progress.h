@@ -21,4 +21,23 @@ struct Progress {
 
 inline Progress progress;
 
+// One file's part of the step, which it earns bit by bit while this thread works on it. Nobody
+// knows ahead how often its bytes will be gone through, so each time earns half of what is left.
+class FileProgress {
+ public:
+  explicit FileProgress(uint64_t size);
+  FileProgress(const FileProgress&) = delete;
+  FileProgress& operator=(const FileProgress&) = delete;
+  ~FileProgress();
+
+  // For the loops that read, write, hash or compress. It does nothing outside a file's work.
+  static void note_handled(uint64_t bytes);
+
+ private:
+  FileProgress* outer_;
+  uint64_t size_;
+  uint64_t handled_ = 0;
+  uint64_t earned_ = 0;
+};
+
 }  // namespace opkg
