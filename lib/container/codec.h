@@ -25,6 +25,9 @@ class Decoder {
   // Takes from the front of `input`, fills the front of `output`, and shortens both. An empty
   // `input` means that no more will come. True once the data has ended as it should.
   virtual bool decode(Bytes& input, std::span<char>& output) = 0;
+  // Is shown all the output in order, perhaps on another thread, and at last an empty piece. Work
+  // that is left for here does not hold up decode().
+  virtual void check(Bytes /*output*/) {}
 };
 
 // Compresses in blocks of a fixed size, so that the bytes do not depend on the number of threads.

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "base/progress.h"
 
 namespace opkg {
 namespace {
@@ -75,6 +76,7 @@ void Compressor::write(Bytes bytes) {
     const Bytes part = bytes.substr(0, full - input_.size());
     input_ += part;
     bytes.remove_prefix(part.size());
+    FileProgress::note_handled(part.size());
     if (input_.size() == full) submit(false);
   }
 }
@@ -141,6 +143,12 @@ void Decompressor::work_ahead() {
 }
 
 Bytes Decompressor::next() {
+  const Bytes piece = next_unchecked();
+  decoder_->check(piece);
+  return piece;
+}
+
+Bytes Decompressor::next_unchecked() {
   if (!thread_.valid()) return {};
   if (thread_.wait_for(std::chrono::seconds(0)) == std::future_status::deferred) {
     fill(pieces_.front());  // There is no second thread.

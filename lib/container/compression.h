@@ -66,6 +66,7 @@ class Decompressor {
   Bytes next();
 
  private:
+  Bytes next_unchecked();
   void fill(std::string& piece);
   void work_ahead();
   void stop();

@@ -1,6 +1,10 @@
 #include <zlib.h>
 
+#include <deque>
+#include <mutex>
+#include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include "container/codec.h"
 
@@ -58,6 +62,7 @@ class GzipEncoder : public Encoder {
   uint64_t size_ = 0;
 };
 
+// Inflating is the slowest step of reading an archive, so the CRC is taken off its thread.
 class GzipDecoder : public Decoder {
  public:
   GzipDecoder() {
@@ -71,8 +76,13 @@ class GzipDecoder : public Decoder {
       if (!input.starts_with(kHeader.front())) return true;
       inflateReset(&stream_);
     }
+    // zlib is left to check only a member's header.
+    inflateValidate(&stream_, stream_.total_out == 0 ? 1 : 0);
+    const Bytes before = input;
     const int status =
         run_stream(stream_, input, output, [&] { return inflate(&stream_, Z_NO_FLUSH); });
+    note_input(before.substr(0, before.size() - input.size()));
+    if (status == Z_STREAM_END) note_member();
     is_between_members_ = status == Z_STREAM_END;
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
       throw_damaged("gzip", stream_.msg != nullptr ? stream_.msg : zError(status));
@@ -80,9 +90,62 @@ class GzipDecoder : public Decoder {
     return false;
   }
 
+  void check(Bytes output) override {
+    while (const auto member = member_ending_within(output.size())) {
+      const Bytes last = output.substr(0, member->end - checked_);
+      add_to_crc(last);
+      output.remove_prefix(last.size());
+      if (std::exchange(crc_, 0) != member->crc) throw_damaged("gzip", "incorrect data check");
+    }
+    add_to_crc(output);
+  }
+
  private:
+  struct Member {
+    uint64_t end;  // in the output
+    uint32_t crc;
+  };
+
+  void note_input(Bytes used) {
+    for (const char byte : used.substr(used.size() - std::min(used.size(), sizeof trailer_))) {
+      trailer_ = (trailer_ >> 8) | (uint64_t{static_cast<unsigned char>(byte)} << 56);
+    }
+  }
+
+  void note_member() {
+    if (trailer_ >> 32 != static_cast<uint32_t>(stream_.total_out)) {
+      throw_damaged("gzip", "incorrect length check");
+    }
+    if (stream_.total_out == 0) return;  // Any number of these may come, and zlib has checked them.
+    const std::scoped_lock lock(mutex_);
+    members_.push_back({decoded_ += stream_.total_out, static_cast<uint32_t>(trailer_)});
+  }
+
+  std::optional<Member> member_ending_within(size_t size) {
+    const std::scoped_lock lock(mutex_);
+    if (members_.empty() || members_.front().end > checked_ + size) return std::nullopt;
+    const Member member = members_.front();
+    members_.pop_front();
+    return member;
+  }
+
+  void add_to_crc(Bytes bytes) {
+    // zlib takes a null pointer as a request to start anew.
+    if (!bytes.empty()) crc_ = crc32_z(crc_, zlib_bytes(bytes), bytes.size());
+    checked_ += bytes.size();
+  }
+
+  // decode() has these,
   z_stream stream_ = {};
   bool is_between_members_ = false;
+  uint64_t trailer_ = 0;  // the last bytes taken, which at a member's end are its CRC and its size
+  uint64_t decoded_ = 0;
+  // check() has these,
+  uLong crc_ = 0;
+  uint64_t checked_ = 0;
+  // and both have these.
+  std::mutex mutex_;
+  std::deque<Member> members_;
 };
 
 }  // namespace

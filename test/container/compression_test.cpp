@@ -80,6 +80,25 @@ TEST_CASE_METHOD(Sandbox, "compression: streams in a row are read on, and no cut
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "compression: each gzip member's CRC and size are checked") {
+  // The first ends where a piece of the output does.
+  write("data", sparse_noise(size_t{256} << 10));
+  ok("gzip < data > 0 && gzip < /dev/null > 1 && echo last | gzip > 2");
+  const std::string whole = read("0") + read("1") + read("2");
+  const size_t piece_size = GENERATE(3, 100'000);
+  CHECK((decompressed(whole, piece_size) == read("data") + "last\n"));
+  size_t end = 0;
+  for (const char* const member : {"0", "1", "2"}) {
+    end += read(member).size();
+    for (size_t at = end - 8; at < end; ++at) {
+      std::string damaged = whole;
+      damaged[at] ^= 1;
+      CHECK_THROWS_WITH(decompressed(damaged, piece_size),
+                        Contains(at < end - 4 ? "incorrect data check" : "incorrect length check"));
+    }
+  }
+}
+
 TEST_CASE_METHOD(Shipped, "compression: a tar and a makeself installer are read in each") {
   const std::string program = GENERATE("xz", "zstd", "bzip2");
   ok(format("tar c stage | {0} > tar.bin && makeself -q --{0} stage made.run label ./install.sh",
