@@ -1,7 +1,6 @@
 #include "base/json_scan.h"
 
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
 
 #include <cstring>
@@ -133,10 +132,12 @@ std::string cause_of(rapidjson::ParseErrorCode code, bool at_end) {
 }  // namespace
 
 std::string_view scan_json(Bytes text, const std::function<void(const JsonEvent&)>& visit) {
-  constexpr unsigned kFlags =
-      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
+  constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseNumbersAsStringsFlag |
+                              rapidjson::kParseNanAndInfFlag;
   text = without_bom(text);
-  rapidjson::MemoryStream stream(text.data(), text.size());
+  // Parsing a copy in place is quicker than copying each string out, byte by byte.
+  std::string copy(text);
+  rapidjson::InsituStringStream stream(copy.data());
   Handler handler(visit, text);
   rapidjson::Reader reader;
   // Checking UTF-8 takes a third of the parser's time, and nearly all of these files are ASCII.

@@ -45,6 +45,14 @@ std::string suffix_of(std::string_view path) {
   return lower(name.substr(std::min(name.rfind('.'), name.size())));
 }
 
+bool has_suffix(std::string_view path, std::string_view suffix) {
+  const auto is_same = [](char own, char wanted) {
+    return own == wanted || (is_upper(own) && own - 'A' + 'a' == wanted);
+  };
+  return path.size() >= suffix.size() &&
+         std::ranges::equal(path.substr(path.size() - suffix.size()), suffix, is_same);
+}
+
 std::string folder_of(std::string_view path) {
   const std::string_view parent = parent_of(path);
   return parent.empty() ? "." : std::string(parent);

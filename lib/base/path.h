@@ -13,6 +13,8 @@ std::string_view parent_of(std::string_view path);
 std::string_view name_of(std::string_view path);
 std::string_view stem_of(std::string_view path);
 std::string suffix_of(std::string_view path);
+// Whether suffix_of() would give this, which is a dot and a word.
+bool has_suffix(std::string_view path, std::string_view suffix);
 
 // The folder that holds `path`: "." for a bare name.
 std::string folder_of(std::string_view path);

@@ -6,12 +6,17 @@
 namespace opkg {
 namespace {
 
+bool has_any_suffix(std::string_view path, std::initializer_list<std::string_view> suffixes) {
+  return std::ranges::any_of(suffixes,
+                             [&](std::string_view suffix) { return has_suffix(path, suffix); });
+}
+
 bool is_litter_name(std::string_view name) {
   if (name.starts_with("._") || name.starts_with(".#") || name.starts_with(".nfs") ||
       name.ends_with('~') || (name.starts_with('#') && name.ends_with('#'))) {
     return true;
   }
-  if (is_one_of(suffix_of(name), {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"})) return true;
+  if (has_any_suffix(name, {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"})) return true;
   // Kernels' names are longer than any of these, and too many to fold for nothing.
   if (name.size() > 20) return false;
   return is_one_of(lower(name), {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
@@ -36,7 +41,7 @@ bool is_litter(std::string_view path) {
 }
 
 bool has_embedded_suffix(std::string_view path) {
-  return is_one_of(suffix_of(path), {".json", ".so", ".o", ".cpp", ".py"});
+  return has_any_suffix(path, {".json", ".so", ".o", ".cpp", ".py"});
 }
 
 std::string_view reason_not_embedded(const Entry& entry) {

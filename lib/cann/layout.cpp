@@ -9,7 +9,7 @@ namespace {
 Location in_soc_folder(std::string_view below, Role role_of_json) {
   const std::string_view soc = first_component(below);
   if (soc.size() == below.size()) return {};
-  const bool is_direct = parent_of(below) == soc && suffix_of(below) == ".json";
+  const bool is_direct = parent_of(below) == soc && has_suffix(below, ".json");
   return {is_direct ? role_of_json : Role::other, soc};
 }
 
@@ -24,7 +24,7 @@ std::string_view category_of(std::string_view folder, std::string_view soc) {
 Location locate_list(std::string_view below, Role role) {
   Location location = in_soc_folder(below, role);
   location.category = category_of(parent_of(below), location.soc);
-  if (!location.category.empty() && suffix_of(below) == ".json") location.role = role;
+  if (!location.category.empty() && has_suffix(below, ".json")) location.role = role;
   return location;
 }
 
@@ -37,9 +37,8 @@ Location locate_kernel(std::string_view below) {
     if (location.category.empty()) return location;
   }
   location.op_folder = name_of(folder);
-  const std::string suffix = suffix_of(below);
-  if (suffix == ".o") location.role = Role::kernel_object;
-  if (suffix == ".json") location.role = Role::kernel_json;
+  if (has_suffix(below, ".o")) location.role = Role::kernel_object;
+  if (has_suffix(below, ".json")) location.role = Role::kernel_json;
   return location;
 }
 
@@ -62,11 +61,11 @@ Location locate(std::string_view path) {
       first_component(path_below(path, kTbeFolder)).ends_with("_impl")) {
     return {Role::kernel_source};
   }
-  if (is_within(path, "op_api/include") && suffix_of(name) == ".h") {
+  if (is_within(path, "op_api/include") && has_suffix(name, ".h")) {
     return {Role::api_header};
   }
   if (path == kAicpuConfig) return {Role::aicpu_config};
-  if (suffix_of(name) != ".so") return {};
+  if (!has_suffix(name, ".so")) return {};
   if (path == kDeviceTilingLibrary || is_within(path, kAicpuFolder)) return {Role::device_library};
   if (is_within(path, "framework")) return {Role::plugin};
   const bool is_host =
@@ -89,7 +88,7 @@ bool is_relocatable(std::string_view kernel_path) {
 }
 
 bool must_be_writable(std::string_view path) {
-  return is_within(path, kKernelFolder) && suffix_of(path) == ".o";
+  return is_within(path, kKernelFolder) && has_suffix(path, ".o");
 }
 
 std::set<std::string> socs_of(const Entries& entries) {

@@ -8,7 +8,8 @@ constexpr size_t kHashLength = 32;
 constexpr size_t kLongestVendor = 200;
 
 bool is_hex(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char c) { return is_digit(c) || (c >= 'a' && c <= 'f'); });
 }
 
 // `starts_word(previous, current, next)` says where an underscore goes.
@@ -30,9 +31,10 @@ std::string_view op_type_of(std::string_view kernel_name) {
   for (size_t at = kernel_name.find('_', 1); at != std::string_view::npos;) {
     const size_t end = kernel_name.find('_', at + 1);
     const std::string_view part = kernel_name.substr(at + 1, end - at - 1);
-    if (is_hex(part)) cut = at;
+    const bool is_hash = is_hex(part);
+    if (is_hash) cut = at;
     // What follows a full hash, such as "_high_performance", names a variant.
-    if (is_hex(part) && part.size() >= kHashLength) break;
+    if (is_hash && part.size() >= kHashLength) break;
     at = end;
   }
   return cut == 0 ? kernel_name : kernel_name.substr(0, cut);

@@ -113,7 +113,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
     if (kernel == nullptr || !(is_loose ? kernel->is_sidecar() : kernel->is_kernel())) continue;
     if (!is_loose) check_variants(json, *kernel, checker.report());
     for (const auto& [path, recorded_hash] : described_files(json, *kernel, entries)) {
-      const Entry* const object = find_entry(entries, path);
+      const Entry* const object = find_entry_near(entries, path, &json);
       if (object == nullptr) {
         checker.report().add(kKernelMissing, json.place(),
                              format("its kernel {} is missing", name_of(path)));

@@ -91,11 +91,6 @@ bool UnpackedTree::has_children(const std::string& folder) const {
          !inside(folders_, folder).empty();
 }
 
-void UnpackedTree::require_no_children(const std::string& path) const {
-  if (!folders_.contains(path) && !has_children(path)) return;
-  throw FormatError(format("the path {} is repeated, as a folder and as a file or link", path));
-}
-
 // Follows the link as the kernel would, one component at a time.
 std::string UnpackedTree::resolve(const std::string& link, int& hops) const {
   const std::string& target = links_.at(link);
@@ -149,9 +144,25 @@ void UnpackedTree::expand(const std::string& link, const std::string& path, int 
   }
 }
 
+void UnpackedTree::require_no_file_as_folder() const {
+  // Folders are far fewer than files, so it is they that are looked up.
+  std::string_view checked;
+  const auto require_folder = [&](std::string_view folder) {
+    for (std::string_view above = folder; !is_within(checked, above); above = parent_of(above)) {
+      if (files_.contains(above) || links_.contains(above)) {
+        throw FormatError(
+            format("the path {} is repeated, as a folder and as a file or link", above));
+      }
+    }
+    checked = folder;
+  };
+  for (const auto& [path, file] : files_) require_folder(parent_of(path));
+  for (const auto& [path, target] : links_) require_folder(parent_of(path));
+  for (const std::string& folder : folders_) require_folder(folder);
+}
+
 Scan UnpackedTree::finish() && {
-  for (const auto& [path, file] : files_) require_no_children(path);
-  for (const auto& [path, target] : links_) require_no_children(path);
+  require_no_file_as_folder();
 
   Scan scan;
   for (const std::string& folder : folders_) {

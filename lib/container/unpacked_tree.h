@@ -25,7 +25,7 @@ class UnpackedTree {
   std::string claim(std::string_view name);
   void count(std::string_view path, uint64_t size, uint64_t weight = 1);
   bool has_children(const std::string& folder) const;
-  void require_no_children(const std::string& path) const;
+  void require_no_file_as_folder() const;
   std::string resolve(const std::string& link, int& hops) const;
   void expand(const std::string& link, const std::string& path, int depth, Entries& out);
   Entry placed(Entry entry, const std::string& path) const;
@@ -34,8 +34,8 @@ class UnpackedTree {
   uint64_t archive_size_;
   uint64_t entry_count_ = 0;
   uint64_t unpacked_size_ = 0;
-  std::map<std::string, Entry> files_;
-  std::map<std::string, std::string> links_;
+  std::map<std::string, Entry, std::less<>> files_;
+  std::map<std::string, std::string, std::less<>> links_;
   std::set<std::string> folders_;
 };
 

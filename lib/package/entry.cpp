@@ -11,6 +11,26 @@ auto first_at_or_after(const Entries& entries, std::string_view path) {
   return std::ranges::lower_bound(entries, path, std::less(), &Entry::path);
 }
 
+// A stable sort that merges the sorted runs it finds. Entries come in few of those.
+std::vector<size_t> sorted_order(const Entries& entries) {
+  const auto is_before = [&](size_t left, size_t right) {
+    return entries[left].path < entries[right].path;
+  };
+  std::vector<size_t> order(entries.size());
+  std::vector<std::vector<size_t>::iterator> starts;
+  for (auto place = order.begin(); place != order.end(); ++place) {
+    *place = place - order.begin();
+    if (*place == 0 || is_before(*place, *place - 1)) starts.push_back(place);
+  }
+  const auto start = [&](size_t run) { return run < starts.size() ? starts[run] : order.end(); };
+  for (size_t width = 1; width < starts.size(); width *= 2) {
+    for (size_t run = 0; run + width < starts.size(); run += 2 * width) {
+      std::inplace_merge(start(run), start(run + width), start(run + (2 * width)), is_before);
+    }
+  }
+  return order;
+}
+
 }  // namespace
 
 Entry generated_entry(std::string path, std::string content) {
@@ -23,10 +43,7 @@ Entry generated_entry(std::string path, std::string content) {
 void sort_by_path(Entries& entries) {
   if (std::ranges::is_sorted(entries, {}, &Entry::path)) return;
   // Entries are large: order their indexes, then move each entry once, in place.
-  std::vector<size_t> order(entries.size());
-  for (size_t index = 0; index < order.size(); ++index) order[index] = index;
-  std::ranges::stable_sort(
-      order, [&](size_t left, size_t right) { return entries[left].path < entries[right].path; });
+  std::vector<size_t> order = sorted_order(entries);
   for (size_t start = 0; start < order.size(); ++start) {
     if (order[start] == start) continue;
     Entry displaced = std::move(entries[start]);
@@ -45,6 +62,15 @@ void sort_by_path(Entries& entries) {
 const Entry* find_entry(const Entries& entries, std::string_view path) {
   const auto found = first_at_or_after(entries, path);
   return found != entries.end() && found->path == path ? &*found : nullptr;
+}
+
+const Entry* find_entry_near(const Entries& entries, std::string_view path, const Entry* near) {
+  const ptrdiff_t middle = near == nullptr ? 0 : near - entries.data();
+  for (const ptrdiff_t place : {middle + 1, middle + 2, middle - 1, middle + 3}) {
+    if (place >= 0 && place < std::ssize(entries) && entries[place].path == path)
+      return &entries[place];
+  }
+  return find_entry(entries, path);
 }
 
 std::span<const Entry> entries_in(const Entries& entries, std::string_view folder) {

@@ -63,6 +63,8 @@ Entry generated_entry(std::string path, std::string content);
 void sort_by_path(Entries& entries);
 // These take sorted entries.
 const Entry* find_entry(const Entries& entries, std::string_view path);
+// The same, but quicker if it lies beside `near`, which is one of the entries or null.
+const Entry* find_entry_near(const Entries& entries, std::string_view path, const Entry* near);
 std::span<const Entry> entries_in(const Entries& entries, std::string_view folder);
 
 uint64_t total_size(const Entries& entries);

@@ -15,4 +15,12 @@ TEST_CASE("unit: paths") {
   CHECK_FALSE(opkg::matches_glob("b", "a/bb/c.o"));
 }
 
+TEST_CASE("paths: has_suffix agrees with suffix_of") {
+  for (const char* const path :
+       {"a.o", "a.O", ".o", "o", "", "a.so", "a.o/b", "a/.o", "a.o.json"}) {
+    INFO(path);
+    CHECK(opkg::has_suffix(path, ".o") == (opkg::suffix_of(path) == ".o"));
+  }
+}
+
 }  // namespace test

@@ -20,4 +20,15 @@ TEST_CASE("property: sorting entries in place equals a stable sort") {
   }
 }
 
+TEST_CASE("entries: a search near any entry finds what a plain one does") {
+  opkg::Entries entries;
+  for (const char* const path : {"a", "b", "c", "d", "e", "f"}) entries.push_back({.path = path});
+  for (const char* const path : {"a", "b", "bb", "e", "f", "g"}) {
+    CHECK(opkg::find_entry_near(entries, path, nullptr) == opkg::find_entry(entries, path));
+    for (const opkg::Entry& near : entries) {
+      CHECK(opkg::find_entry_near(entries, path, &near) == opkg::find_entry(entries, path));
+    }
+  }
+}
+
 }  // namespace test
