@@ -1,6 +1,7 @@
 #include "check/checker.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/contents.h"
 #include "cann/layout.h"
@@ -26,6 +27,28 @@ void check_standard(const PackageChecker& checker, const Entry& entry) {
   if (facts == nullptr || facts->oddity.empty()) return;
   checker.report().add(kJsonNonstandard, entry.place(),
                        format("it holds {}, which is not JSON", facts->oddity));
+}
+
+using Check = void (*)(const PackageChecker&);
+
+// None depends on another, so they run side by side.
+std::vector<Check> checks_for(const Package& package, const CheckOptions& options) {
+  std::vector<Check> checks = {check_kernel_pairs, check_required};
+  if (package.traits.is_loose) return checks;
+  append(checks, {check_kernel_lists, check_kernel_keys, check_kernel_paths, check_kernels_exist});
+  if (options.per_op_tables) {
+    checks.push_back(check_fit_for_tables);
+    return checks;
+  }
+  const Check check_tables = [](const PackageChecker& checker) {
+    check_linked_tables(checker.package(), checker.report());
+  };
+  append(checks,
+         {check_install_scripts, check_tables, check_coverage, check_signatures, check_host_cpus});
+  // The built-in libraries have other names and places.
+  if (package.vendor == kBuiltInVendor) return checks;
+  append(checks, {check_apis, check_host_code, check_aicpu});
+  return checks;
 }
 
 }  // namespace
@@ -55,7 +78,7 @@ void PackageChecker::check(const Visit& file) {
   // Also objects that lie deeper than usual, which a config may still point at.
   const bool is_kernel =
       role == Role::kernel_object || (must_be_writable(entry.path) && !is_litter(entry.path));
-  if (is_kernel && suffix_of(entry.path) != ".ptx") check_kernel_elf(*this, entry, file.bytes);
+  if (is_kernel && !has_suffix(entry.path, ".ptx")) check_kernel_elf(*this, entry, file.bytes);
   try {
     facts_->learn(entry, file.bytes, options_.sha256);
   } catch (const FormatError& error) {
@@ -76,26 +99,8 @@ void PackageChecker::finish() {
   operators_ = std::make_unique<Operators>(facts_);
   if (!options_.is_enabled) return;
   for (const Finding& finding : package_.findings) report_.add(finding);
-  check_kernel_pairs(*this);
-  check_required(*this);
-  if (package_.traits.is_loose) return;
-  check_kernel_lists(*this);
-  check_kernel_keys(*this);
-  check_kernel_paths(*this);
-  check_kernels_exist(*this);
-  if (options_.per_op_tables) {
-    check_fit_for_tables(*this);
-    return;
-  }
-  check_install_scripts(*this);
-  check_linked_tables(package_, report_);
-  check_coverage(*this);
-  check_signatures(*this);
-  check_host_cpus(*this);
-  if (package_.vendor == kBuiltInVendor) return;  // Its libraries have other names and places.
-  check_apis(*this);
-  check_host_code(*this);
-  check_aicpu(*this);
+  const std::vector<Check> checks = checks_for(package_, options_);
+  parallel_for(checks.size(), [&](size_t, size_t index) { checks[index](*this); });
 }
 
 Operators check_package(const Package& package, CheckOptions options, Report& report) {

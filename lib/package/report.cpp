@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <tuple>
+#include <utility>
 
 #include "base/path.h"
 
@@ -53,6 +54,7 @@ void Report::add(Finding finding) {
   });
   const std::scoped_lock lock(mutex_);
   findings_.push_back(std::move(finding));
+  is_settled_ = false;
 }
 
 void Report::allow(std::string_view id, const std::string& glob) { allowances_.emplace(id, glob); }
@@ -63,8 +65,9 @@ bool Report::is_error(const Finding& finding) const {
 }
 
 size_t Report::count_open(const std::function<bool(const Finding&)>& counts) const {
+  const std::scoped_lock lock(mutex_);
   return std::ranges::count_if(
-      findings(), [&](const Finding& finding) { return !finding.allowed && counts(finding); });
+      settled(), [&](const Finding& finding) { return !finding.allowed && counts(finding); });
 }
 
 size_t Report::error_count() const {
@@ -85,14 +88,20 @@ void Report::stop_on_errors() const {
 
 std::vector<Finding> Report::findings() const {
   const std::scoped_lock lock(mutex_);
+  return settled();
+}
+
+const std::vector<Finding>& Report::settled() const {
+  if (std::exchange(is_settled_, true)) return findings_;
   // Errors come last, where a terminal leaves them in view.
   const auto key = [](const Finding& finding) {
     return std::tie(finding.severity, finding.file, finding.id, finding.message);
   };
-  std::vector<Finding> sorted = findings_;
-  std::ranges::sort(sorted, {}, key);
-  sorted.erase(std::ranges::unique(sorted, {}, key).begin(), sorted.end());
-  return sorted;
+  std::ranges::sort(findings_, {}, [&](const Finding& finding) {
+    return std::tuple_cat(key(finding), std::tie(finding.path));
+  });
+  findings_.erase(std::ranges::unique(findings_, {}, key).begin(), findings_.end());
+  return findings_;
 }
 
 }  // namespace opkg

@@ -88,12 +88,15 @@ class Report {
 
  private:
   size_t count_open(const std::function<bool(const Finding&)>& counts) const;
+  // Sorts and joins the findings, unless none is new. The caller holds the mutex.
+  const std::vector<Finding>& settled() const;
 
   Purpose purpose_;
   bool is_strict_ = false;
   std::multimap<std::string, std::string, std::less<>> allowances_;
   mutable std::mutex mutex_;
-  std::vector<Finding> findings_;
+  mutable std::vector<Finding> findings_;
+  mutable bool is_settled_ = true;
 };
 
 }  // namespace opkg
