@@ -143,6 +143,10 @@ const Json& Json::operator[](std::string_view key) const {
 Json& Json::set(std::string_view key, Json value) {
   const auto found = std::ranges::find(members_, key, &Member::key);
   if (found != members_.end()) return found->value = std::move(value);
+  return add(key, std::move(value));
+}
+
+Json& Json::add(std::string_view key, Json value) {
   return members_.emplace_back(Member{std::string(key), std::move(value)}).value;
 }
 

@@ -49,6 +49,8 @@ class Json {
 
   // Replaces the key's value in place, or adds it last.
   Json& set(std::string_view key, Json value);
+  // For a key that is known to be new, which spares the search.
+  Json& add(std::string_view key, Json value);
   void set_unless_null(std::string_view key, const Json& value);
   void erase(std::string_view key);
   Json& push(Json value);

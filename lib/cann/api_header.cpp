@@ -1,6 +1,7 @@
 #include "cann/api_header.h"
 
 #include <functional>
+#include <set>
 #include <span>
 
 namespace opkg {
@@ -231,9 +232,10 @@ ApiHeader read_api_header(Bytes text) {
 
 std::string without_prototypes(Bytes text, const Strings& functions) {
   std::string kept;
+  const std::set<std::string_view> going(functions.begin(), functions.end());
   Bytes::const_iterator copied = text.begin();
   for_each_prototype(text, [&](const Prototype& function, Bytes part) {
-    if (!has(functions, function.name)) return;
+    if (!going.contains(function.name)) return;
     kept.append(copied, part.begin());
     copied = part.end();
     // An #if around extern "C" may end inside it.

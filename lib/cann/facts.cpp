@@ -133,6 +133,11 @@ PackageFacts::FileFacts PackageFacts::examine(const Entry& entry, Bytes bytes,
 }
 
 std::set<std::string, std::less<>> PackageFacts::op_types_in(Bytes library) const {
+  std::call_once(has_op_types_, [this] { op_types_ = find_op_types(); });
+  return c_strings_among(op_types_, library);
+}
+
+std::unordered_set<std::string_view> PackageFacts::find_op_types() const {
   std::unordered_set<std::string_view> types;
   for (const Entry& entry : entries_in(package_.entries, kOpsInfoFolder)) {
     const auto* const info = of<OpsInfo>(entry);
@@ -143,7 +148,7 @@ std::set<std::string, std::less<>> PackageFacts::op_types_in(Bytes library) cons
     if (entry.path.ends_with(".o")) types.insert(op_type_of(stem_of(entry.path)));
   }
   types.erase("");
-  return c_strings_among(types, library);
+  return types;
 }
 
 }  // namespace opkg

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <set>
+#include <unordered_set>
 #include <variant>
 
 #include "cann/api_header.h"
@@ -62,11 +64,15 @@ class PackageFacts {
 
   FileFacts examine(const Entry& entry, Bytes bytes, bool with_sha256) const;
   std::set<std::string, std::less<>> op_types_in(Bytes library) const;
+  std::unordered_set<std::string_view> find_op_types() const;
 
   const Package& package_;
   std::vector<FileFacts> facts_;
   std::optional<DynamicLibrary> own_library_;
   std::vector<Problem> problems_;
+  // What to look for in each host library.
+  mutable std::once_flag has_op_types_;
+  mutable std::unordered_set<std::string_view> op_types_;
 };
 
 }  // namespace opkg

@@ -148,7 +148,7 @@ std::string render_summary(const std::vector<const IndexedKernel*>& kernels) {
   }
   Json summary = Json::object();
   for (const IndexedKernel* first : first_of_each_op) {
-    summary.set(first->op_type, first->summary_header)
+    summary.add(first->op_type, first->summary_header)
         .set("binaryList", std::move(lists[first->op_type]));
   }
   return summary.dump(kIndent);

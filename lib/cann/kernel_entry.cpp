@@ -1,5 +1,7 @@
 #include "cann/kernel_entry.h"
 
+#include <set>
+
 #include "base/error.h"
 #include "base/platform.h"
 #include "elfembed/elf_file.h"
@@ -35,8 +37,11 @@ std::vector<std::string_view> ptx_words(std::string_view text) {
 
 Strings ptx_entries(const std::vector<std::string_view>& words) {
   Strings entries;
+  std::set<std::string_view> seen;
   for (size_t at = 0; at + 1 < words.size(); ++at) {
-    if (words[at] == ".entry" && !has(entries, words[at + 1])) entries.emplace_back(words[at + 1]);
+    if (words[at] == ".entry" && seen.insert(words[at + 1]).second) {
+      entries.emplace_back(words[at + 1]);
+    }
   }
   return entries;
 }

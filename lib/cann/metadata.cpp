@@ -121,14 +121,14 @@ KernelJson read_kernel_json(Bytes json) {
   return kernel;
 }
 
-bool stands_for(size_t fingerprint, const Strings& keys) {
+std::vector<size_t> fingerprints_of(const Strings& keys) {
+  std::vector<size_t> fingerprints;
+  fingerprints.reserve(keys.size() + 1);
   size_t sum = 0;
-  for (const std::string& key : keys) {
-    const size_t alone = std::hash<std::string_view>()(key);
-    if (alone == fingerprint) return true;
-    sum += alone;
-  }
-  return sum == fingerprint;
+  for (const std::string& key : keys)
+    sum += fingerprints.emplace_back(std::hash<std::string_view>()(key));
+  fingerprints.push_back(sum);
+  return fingerprints;
 }
 
 KernelList read_op_config(Bytes json) {

@@ -68,9 +68,9 @@ struct KernelList {
   std::string_view oddity;
 };
 
-// True for all these keys in any order, or for one of them: CANN 7.2's summary has an item for
-// each.
-bool stands_for(size_t fingerprint, const Strings& keys);
+// What an item may have for these keys: that of each alone, since CANN 7.2's summary has an item
+// for each, and that of all of them in any order.
+std::vector<size_t> fingerprints_of(const Strings& keys);
 
 KernelJson read_kernel_json(Bytes json);
 KernelList read_op_config(Bytes json);

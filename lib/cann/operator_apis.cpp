@@ -18,6 +18,12 @@ std::string_view without_version(std::string_view name) {
   return has_version ? name.substr(0, last) : name;
 }
 
+// A hand-written API that launches a kernel or calls another op does so through these.
+bool is_for_hand_written_apis(const DynamicLibrary::Import& symbol) {
+  return symbol.name.starts_with(kPrefix) || contains(symbol.name, "13aclOpExecutor") ||
+         contains(symbol.name, "4l0op");
+}
+
 Api::Function& function_named(std::string_view name, Operators::Apis& apis) {
   const std::string_view api_name = api_name_of(name);
   Api& api =
@@ -50,6 +56,7 @@ void Operators::add_apis() {
       api_library() != nullptr ? facts_->of<LibraryFacts>(*api_library()) : nullptr;
   const DynamicLibrary* const library = facts != nullptr ? &facts->library : facts_->own_library();
   if (library != nullptr) {
+    has_only_generated_apis_ = std::ranges::none_of(library->imports, is_for_hand_written_apis);
     for (const std::string& name : library->exports) {
       // Any other export of that prefix is a helper, and no API.
       const bool is_api =
@@ -62,7 +69,10 @@ void Operators::add_apis() {
 
   std::unordered_map<std::string, Operator*> versioned;
   for (auto& [type, op] : ops_) versioned[loose_op_name(without_version(type))] = &op;
-  for (auto& [name, api] : apis_) attach(api, versioned);
+  for (auto& [name, api] : apis_) {
+    attach(api, versioned);
+    apis_by_loose_name_.emplace(loose_op_name(name), &api);
+  }
 }
 
 // To the op with the longest name that the API's starts with, word by word.
@@ -91,10 +101,8 @@ void Operators::attach(Api& api, const std::unordered_map<std::string, Operator*
 
 const Api* Operators::find_api(std::string_view name) const {
   if (const auto exact = apis_.find(api_name_of(name)); exact != apis_.end()) return &exact->second;
-  const std::string wanted = loose_op_name(api_name_of(name));
-  const auto alike = std::ranges::find_if(
-      apis_, [&](const auto& api) { return loose_op_name(api.first) == wanted; });
-  return alike == apis_.end() ? nullptr : &alike->second;
+  const auto alike = apis_by_loose_name_.find(loose_op_name(api_name_of(name)));
+  return alike == apis_by_loose_name_.end() ? nullptr : alike->second;
 }
 
 const Operator* Operators::find_by_op_or_api(std::string_view name) const {

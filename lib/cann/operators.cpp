@@ -25,22 +25,24 @@ Operators read_roles(const Package& package, std::initializer_list<Role> roles) 
 }  // namespace
 
 std::vector<OfferedSignature> OpOnSoc::signatures() const {
-  std::vector<OfferedSignature> offered;
-  std::vector<bool> is_used(supports.size());
-  for (Signature& signature :
-       declaration != nullptr ? declared_signatures(*declaration) : std::vector<Signature>()) {
-    OfferedSignature& row = offered.emplace_back(OfferedSignature{std::move(signature)});
-    for (size_t index = 0; index < supports.size(); ++index) {
-      const Support::Match match = supports[index]->match(row.signature);
-      row.match = std::max(row.match, match);
-      if (match != Support::Match::none) is_used[index] = true;
-    }
-  }
+  std::vector<Signature> declared =
+      declaration != nullptr ? declared_signatures(*declaration) : std::vector<Signature>();
+  std::vector<OfferedSignature> offered(declared.size());
   std::set<Signature> undeclared;
-  for (size_t index = 0; index < supports.size(); ++index) {
-    if (!is_used[index] && !supports[index]->is_empty()) {
-      undeclared.insert(supports[index]->signature());
+  SignatureIndex index(declared);
+  for (const Support* const support : supports) {
+    bool is_used = false;
+    for (const size_t place : index.candidates(*support)) {
+      // Kernels that differ only in their attributes or formats have little left to tell.
+      if (is_used && offered[place].is_built()) continue;
+      const Support::Match match = support->match(declared[place]);
+      offered[place].match = std::max(offered[place].match, match);
+      is_used = is_used || match != Support::Match::none;
     }
+    if (!is_used && !support->is_empty()) undeclared.insert(support->signature());
+  }
+  for (size_t place = 0; place < declared.size(); ++place) {
+    offered[place].signature = std::move(declared[place]);
   }
   for (const Signature& signature : undeclared) {
     offered.push_back({signature, false, Support::Match::whole});
@@ -146,7 +148,8 @@ OpOnSoc* Operators::cell_of_kernel(const Entry& file) {
   const auto op = ops_.find(op_type_of(stem_of(file.path)));
   if (op == ops_.end()) return nullptr;
   const auto cell = op->second.socs.find(locate(file.path).soc);
-  const bool has_object = find_entry(package().entries, with_suffix(file.path, ".o")) != nullptr;
+  const bool has_object =
+      find_entry_near(package().entries, with_suffix(file.path, ".o"), &file) != nullptr;
   return cell != op->second.socs.end() && has_object ? &cell->second : nullptr;
 }
 
@@ -176,8 +179,9 @@ void Operators::add_supports() {
 }
 
 void Operators::add_tiling() {
-  const Entry* const library = tiling_library();
-  const auto* const facts = library != nullptr ? facts_->of<LibraryFacts>(*library) : nullptr;
+  tiling_library_ = find_tiling_library();
+  const auto* const facts =
+      tiling_library_ != nullptr ? facts_->of<LibraryFacts>(*tiling_library_) : nullptr;
   if (facts == nullptr) return;
   for (auto& [type, op] : ops_) {
     const Declaration* const declared = op.declaration();
@@ -202,7 +206,7 @@ uint64_t Operators::kernel_count() const {
 
 const Entry* Operators::api_library() const { return find_entry(package().entries, kApiLibrary); }
 
-const Entry* Operators::tiling_library() const {
+const Entry* Operators::find_tiling_library() const {
   const Platform first = declared_platform(package()).value_or(Platform::aarch64);
   for (const Platform cpu : {first, Platform::aarch64, Platform::x86_64}) {
     const std::string path =

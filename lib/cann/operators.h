@@ -103,8 +103,10 @@ class Operators {
   // Null if the package lacks it. A packed library that is delivered as the API's has the tiling
   // too.
   const Entry* api_library() const;
-  const Entry* tiling_library() const;
+  const Entry* tiling_library() const { return tiling_library_; }
   bool has_host_libraries() const;
+  // True unless the API library shows code that finds kernels without the summary.
+  bool has_only_generated_apis() const { return has_only_generated_apis_; }
 
  private:
   Operator& op_named(std::string_view type);
@@ -115,6 +117,7 @@ class Operators {
   // `versioned` has the ops by their types without a final V2 or the like.
   void attach(Api& api, const std::unordered_map<std::string, Operator*>& versioned);
   void add_tiling();
+  const Entry* find_tiling_library() const;
   OpOnSoc* cell_of_kernel(const Entry& file);
 
   std::shared_ptr<const PackageFacts> facts_;
@@ -123,6 +126,9 @@ class Operators {
   Apis apis_;
   std::map<std::string, Operator*, std::less<>> by_folder_;
   std::unordered_map<std::string, Operator*> by_loose_name_;
+  std::unordered_map<std::string, const Api*> apis_by_loose_name_;
+  const Entry* tiling_library_ = nullptr;
+  bool has_only_generated_apis_ = true;
 };
 
 // "aclnnAdd" for "aclnnAddGetWorkspaceSize" too.

@@ -162,4 +162,41 @@ Signature Support::signature() const {
   return signature;
 }
 
+std::span<const size_t> SignatureIndex::candidates(const Support& support) {
+  using Slot = Support::Slot;
+  if (signatures_.empty()) return {};
+  const auto side_of = [](const Slot& slot, const Signature& signature) -> const auto& {
+    return slot.is_output ? signature.outputs : signature.inputs;
+  };
+  std::vector<const Slot*> deciding;
+  std::string choice;
+  for (const Slot& slot : support.slots_) {
+    if (slot.type.dtype.empty()) continue;
+    const std::vector<TensorType>& side = side_of(slot, signatures_.front());
+    if (slot.index >= side.size()) return {};
+    if (side[slot.index].dtype.empty()) continue;
+    deciding.push_back(&slot);
+    choice += std::to_string(slot.index) + (slot.is_output ? 'o' : 'i') +
+              (slot.matches_by_width ? 'w' : ' ');
+  }
+  const auto key_by = [&](const auto& dtype_of) {
+    size_t key = 0;
+    for (const Slot* const slot : deciding) {
+      const std::string_view dtype = dtype_of(*slot);
+      const uint64_t width = slot->matches_by_width ? width_of(dtype) : 0;
+      key = (key * 1'000'003) + (width != 0 ? width : std::hash<std::string_view>()(dtype));
+    }
+    return key;
+  };
+  const auto [table, is_new] = tables_.try_emplace(std::move(choice));
+  for (size_t place = 0; is_new && place < signatures_.size(); ++place) {
+    const auto declared = [&](const Slot& slot) -> std::string_view {
+      return side_of(slot, signatures_[place])[slot.index].dtype;
+    };
+    table->second[key_by(declared)].push_back(place);
+  }
+  return table
+      ->second[key_by([](const Slot& slot) -> std::string_view { return slot.type.dtype; })];
+}
+
 }  // namespace opkg

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <compare>
+#include <map>
+#include <unordered_map>
 
 #include "base/json_scan.h"
 #include "cann/declarations.h"
@@ -49,6 +51,8 @@ class Support {
   Signature signature() const;
 
  private:
+  friend class SignatureIndex;
+
   enum class Formats : uint8_t { fixed, plain_ones, any };
   struct Slot {
     TensorType type;
@@ -62,6 +66,21 @@ class Support {
   static Match match(const Slot& slot, const TensorType& wanted);
 
   std::vector<Slot> slots_;
+};
+
+// Finds the signatures that a kernel may serve without trying each, since an op can have thousands
+// of both. Kernels differ in which tensors they name, so it keeps one table for each such choice.
+class SignatureIndex {
+ public:
+  // They are of one declaration, and must outlive it.
+  explicit SignatureIndex(std::span<const Signature> signatures) : signatures_(signatures) {}
+
+  // The places of all that match, and perhaps of a few more.
+  std::span<const size_t> candidates(const Support& support);
+
+ private:
+  std::span<const Signature> signatures_;
+  std::map<std::string, std::unordered_map<size_t, std::vector<size_t>>> tables_;
 };
 
 }  // namespace opkg

@@ -32,7 +32,7 @@ const DynamicLibrary* api_library_of(const Operators& operators) {
 bool is_generated(const Operators& operators) {
   const DynamicLibrary* const library = api_library_of(operators);
   return library != nullptr && library->has_import_with("NnopbaseGetExecutor") &&
-         has_only_generated_apis(operators);
+         operators.has_only_generated_apis();
 }
 
 // The header is where a user would look. An API that none declares is found by its library.
@@ -95,16 +95,6 @@ void check_has_kernel(const Api& api, const Operators& operators, bool is_all_ge
 }
 
 }  // namespace
-
-bool has_only_generated_apis(const Operators& operators) {
-  const DynamicLibrary* const library = api_library_of(operators);
-  if (library == nullptr) return true;
-  // A hand-written API that launches a kernel or calls another op does so through these.
-  return std::ranges::none_of(library->imports, [](const DynamicLibrary::Import& symbol) {
-    return symbol.name.starts_with("aclnn") || contains(symbol.name, "13aclOpExecutor") ||
-           contains(symbol.name, "4l0op");
-  });
-}
 
 void check_apis(const PackageChecker& checker) {
   const Operators& operators = checker.operators();

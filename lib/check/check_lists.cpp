@@ -46,7 +46,7 @@ class Listings {
                                    ? join_path(soc, location.category)
                                    : std::string(soc);
     const std::string summary_path = format("{}/{}/{}", kConfigFolder, folder, summary);
-    const bool has_summary = find_entry(entries_, summary_path) != nullptr;
+    const bool has_summary = has_file(summary_path);
 
     if (!relocatable && !in_config_[index_of(json)]) {
       report().add(kKernelUnlisted, json.place(), "no config lists this kernel",
@@ -58,7 +58,7 @@ class Listings {
     }
     if (!relocatable && kernel.has_support_info && kernel.simplified_keys.empty() &&
         !in_summary_[index_of(json)] && !checker_.options().per_op_tables) {
-      const bool is_needed = has_only_generated_apis(checker_.operators());
+      const bool is_needed = checker_.operators().has_only_generated_apis();
       report().add(is_needed ? kKernelWithoutKey : kKernelWithoutKey.at(Severity::warning),
                    json.place(), "it has no simplifiedKey");
     }
@@ -73,6 +73,13 @@ class Listings {
   Report& report() const { return checker_.report(); }
   bool is_built_in() const { return checker_.package().vendor == kBuiltInVendor; }
   size_t index_of(const Entry& entry) const { return &entry - entries_.data(); }
+
+  // Neighbouring kernels ask for the same one.
+  bool has_file(const std::string& path) {
+    if (last_found_ == nullptr || last_found_->path != path)
+      last_found_ = find_entry(entries_, path);
+    return last_found_ != nullptr;
+  }
 
   void follow(const Entry& list) {
     const Location location = locate(list.path);
@@ -105,9 +112,10 @@ class Listings {
     }
   }
 
-  const Entry* target_of(const Entry& list, const std::string& path, bool is_summary) const {
+  const Entry* target_of(const Entry& list, const std::string& path, bool is_summary) {
     const std::string wanted = listed_kernel_path(locate(list.path), path);
-    if (const Entry* const target = find_entry(entries_, wanted)) return target;
+    last_target_ = find_entry_near(entries_, wanted, last_target_);
+    if (last_target_ != nullptr) return last_target_;
     if (path.empty()) {
       report().add(kConfigDangling, list.place(), "an entry names no file");
       return nullptr;
@@ -120,7 +128,7 @@ class Listings {
     return nullptr;
   }
 
-  void check_agrees(const Entry& list, const KernelList::Item& item, const Entry& json) const {
+  void check_agrees(const Entry& list, const KernelList::Item& item, const Entry& json) {
     const auto* const kernel = checker_.facts_of<KernelJson>(json);
     if (kernel == nullptr || !kernel->is_kernel()) return;
     // The op type may be a prefix, because CANN cuts it at its first underscore.
@@ -134,7 +142,7 @@ class Listings {
       report().add(kConfigStale, list.place(),
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
     } else if (item.keys != 0 && kernel->has_simplified_key &&
-               !stands_for(item.keys, kernel->simplified_keys)) {
+               !has(fingerprints_of(kernel->simplified_keys), item.keys)) {
       const Entry* const owner = kernel_with_keys(item.keys, parent_of(json.path));
       report().add(owner != nullptr ? kConfigStale.at(Severity::error) : kConfigStale, list.place(),
                    format("its simplifiedKey for {} is {}", name_of(json.path),
@@ -144,20 +152,30 @@ class Listings {
   }
 
   // Calls that are meant for that kernel would run another.
-  const Entry* kernel_with_keys(size_t keys, std::string_view folder) const {
-    for (const Entry& file : entries_in(checker_.package().entries, folder)) {
+  const Entry* kernel_with_keys(size_t keys, std::string_view folder) {
+    const auto [known, is_new] = kernels_by_keys_.try_emplace(folder);
+    auto& kernels = known->second;
+    for (const Entry& file : is_new ? entries_in(entries_, folder) : std::span<const Entry>()) {
       const auto* const kernel = checker_.facts_of<KernelJson>(file);
-      if (kernel != nullptr && stands_for(keys, kernel->simplified_keys)) return &file;
+      if (kernel == nullptr) continue;
+      for (const size_t fingerprint : fingerprints_of(kernel->simplified_keys)) {
+        kernels.emplace(fingerprint, &file);
+      }
     }
-    return nullptr;
+    const auto found = kernels.find(keys);
+    return found == kernels.end() ? nullptr : found->second;
   }
 
   const PackageChecker& checker_;
   const Entries& entries_;
+  const Entry* last_target_ = nullptr;  // Lists tend to be in the order of their files.
+  const Entry* last_found_ = nullptr;
   std::vector<bool> in_config_;
   std::vector<bool> in_summary_;
   std::set<std::string_view> damaged_socs_;
   std::set<std::string> folders_without_summary_;
+  std::map<std::string_view, std::unordered_map<size_t, const Entry*>>
+      kernels_by_keys_;  // by folder
 };
 
 }  // namespace

@@ -36,7 +36,7 @@ void check_op(const PackageChecker& checker, const Operator& op, const std::stri
     } else if (!row.is_built()) {
       // A hand-written API may convert its tensors to what is built, and graphs convert formats.
       const bool fails =
-          row.match == Support::Match::none && has_only_generated_apis(checker.operators());
+          row.match == Support::Match::none && checker.operators().has_only_generated_apis();
       add(fails ? kSignatureWithoutKernel : kSignatureWithoutKernel.at(Severity::warning),
           format("{} declares {} on {}, but has no kernel for that", op.type, row.signature.text(),
                  soc));

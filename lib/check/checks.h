@@ -54,8 +54,6 @@ void check_signatures(const PackageChecker& checker);
 
 // check_apis.cpp: the headers, the API library and the ops against each other.
 void check_apis(const PackageChecker& checker);
-// True unless the API library shows code that finds kernels without the summary.
-bool has_only_generated_apis(const Operators& operators);
 
 // check_host_code.cpp: tiling, and whether the host libraries can be loaded.
 void check_host_code(const PackageChecker& checker);

@@ -46,32 +46,74 @@ struct Interface {
   std::set<std::string> needed;
 };
 
-// Over the tensors that both have: one that was added or removed is a change of its own.
-bool is_alike(const Signature& first, const Signature& second) {
-  const auto agree = [](const std::vector<TensorType>& left, const std::vector<TensorType>& right) {
-    const auto is_same = [](const std::string& one, const std::string& other) {
-      return one == other || one.empty() || other.empty();
-    };
-    for (size_t index = 0; index < std::min(left.size(), right.size()); ++index) {
-      if (!is_same(left[index].dtype, right[index].dtype) ||
-          !is_same(left[index].format, right[index].format)) {
-        return false;
-      }
-    }
-    return true;
-  };
-  return agree(first.inputs, second.inputs) && agree(first.outputs, second.outputs);
+// Which parts of a signature are named, and so do not stand for any.
+Signature outline_of(Signature signature) {
+  for (auto* const side : {&signature.inputs, &signature.outputs}) {
+    for (TensorType& type : *side)
+      type = {type.dtype.empty() ? "" : "*", type.format.empty() ? "" : "*"};
+  }
+  return signature;
 }
 
-// The best of the rows that stand for this signature, or null.
-const OfferedSignature* offer_of(const Signature& signature,
-                                 const std::vector<OfferedSignature>& rows) {
-  const OfferedSignature* best = nullptr;
-  for (const OfferedSignature& row : rows) {
-    if (is_alike(signature, row.signature) && (best == nullptr || row.is_built())) best = &row;
+// The parts that the outline names too. A tensor that was added or removed is a change of its own.
+std::string shared_parts(const Signature& signature, const Signature& outline) {
+  std::string parts;
+  for (const auto side : {&Signature::inputs, &Signature::outputs}) {
+    const std::vector<TensorType>& own = signature.*side;
+    const std::vector<TensorType>& other = outline.*side;
+    for (size_t index = 0; index < std::min(own.size(), other.size()); ++index) {
+      for (const auto part : {&TensorType::dtype, &TensorType::format}) {
+        if (!(other[index].*part).empty()) parts += own[index].*part;
+        parts += '\0';
+      }
+    }
   }
-  return best;
+  return parts;
 }
+
+// One side's signatures of an op, for looking up the other side's.
+class Offers {
+ public:
+  explicit Offers(const std::vector<OfferedSignature>& rows) {
+    for (const OfferedSignature& row : rows)
+      groups_[outline_of(row.signature)].rows.push_back(&row);
+  }
+
+  // The best of the rows that stand for this signature, or null.
+  const OfferedSignature* find(const Signature& signature) {
+    const Signature asked = outline_of(signature);
+    const OfferedSignature* best = nullptr;
+    for (auto& [outline, group] : groups_) {
+      const Table& table = group.table_for(asked);
+      const auto found = table.find(shared_parts(signature, outline));
+      if (found != table.end()) improve(best, found->second);
+    }
+    return best;
+  }
+
+ private:
+  using Table = std::unordered_map<std::string, const OfferedSignature*>;
+
+  // The rows of one outline.
+  struct Group {
+    std::vector<const OfferedSignature*> rows;
+    std::map<Signature, Table> tables;
+
+    const Table& table_for(const Signature& asked) {
+      const auto [table, is_new] = tables.try_emplace(asked);
+      if (!is_new) return table->second;
+      for (const OfferedSignature* const row : rows)
+        improve(table->second[shared_parts(row->signature, asked)], row);
+      return table->second;
+    }
+  };
+
+  static void improve(const OfferedSignature*& best, const OfferedSignature* row) {
+    if (best == nullptr || row->is_built()) best = row;
+  }
+
+  std::map<Signature, Group> groups_;
+};
 
 class InterfaceDiff {
  public:
@@ -152,13 +194,15 @@ class InterfaceDiff {
                           const OpOnSoc& after) {
     const std::vector<OfferedSignature> old_rows = before.signatures();
     const std::vector<OfferedSignature> new_rows = after.signatures();
+    Offers old_offers(old_rows);
+    Offers new_offers(new_rows);
     const size_t count = changes_.size();
     const auto say = [&](const OfferedSignature& row, std::string_view what, bool is_breaking) {
       add("signature", type, format("{} on {}: {} {}", type, soc, row.signature.text(), what),
           is_breaking);
     };
     for (const OfferedSignature& row : old_rows) {
-      const OfferedSignature* const now = offer_of(row.signature, new_rows);
+      const OfferedSignature* const now = new_offers.find(row.signature);
       if (now == nullptr) {
         say(row, "is gone", true);
       } else if (now->is_built() != row.is_built()) {
@@ -167,7 +211,7 @@ class InterfaceDiff {
       }
     }
     for (const OfferedSignature& row : new_rows) {
-      if (offer_of(row.signature, old_rows) == nullptr) {
+      if (old_offers.find(row.signature) == nullptr) {
         say(row, row.is_built() ? "is new" : "is new, and only declared", false);
       }
     }
