@@ -80,7 +80,7 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
   listing.files.reserve(names.size());
   for (const std::string& name : names) {
     Entry entry{.path = join_path(folder.path, name), .origin = join_path(location, name)};
-    if (has(options.pruned, entry.path)) continue;
+    if (options.pruned.contains(entry.path)) continue;
     const bool is_subfolder = examine(handle.descriptor(), name, options.as_input, entry);
     if (entry.link_target.empty() && has(options.ignored, entry.stamp.id)) continue;
     if (!is_subfolder) {

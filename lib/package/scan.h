@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct ScanOptions {
   // The job's own outputs, which may lie inside its input.
   std::vector<FileId> ignored;
   // Paths below the root to pass over.
-  Strings pruned;
+  std::set<std::string> pruned;
   bool recursive = true;
   // When false, a link is an entry with a problem, and opkg's private files are listed too.
   bool as_input = true;

@@ -22,10 +22,10 @@ class BinaryLayout {
  public:
   BinaryLayout(const Entries& files, std::string vendor, const Entries& generated_sources,
                const Strings& socs)
-      : vendor_(std::move(vendor)), socs_(socs) {
+      : vendor_(std::move(vendor)), socs_(socs.begin(), socs.end()) {
     for (const Entry& file : files) {
       const std::string_view folder = parent_of(file.path);
-      const bool is_object = suffix_of(file.path) == ".o";
+      const bool is_object = has_suffix(file.path, ".o");
       // An op may be called Bin, Gen or Src. Its folder then holds kernels directly.
       if (is_object && is_one_of(name_of(folder), {"bin", "gen", "src"}) &&
           has(config_stems(op_type_of(stem_of(file.path))), name_of(folder))) {
@@ -79,7 +79,7 @@ class BinaryLayout {
       const RowMatch match = match_folder(*row, folder);
       if (!match.fits || (row->part != Part::binary && is_in_op_folder(folder))) continue;
       const bool is_source = row->part == Part::old_source;
-      const bool is_unwanted = is_source && !socs_.empty() && !has(socs_, lower(match.soc));
+      const bool is_unwanted = is_source && !socs_.empty() && !socs_.contains(lower(match.soc));
       places_.push_back({row, join_path(row->destination(vendor_, match.soc), match.below),
                          is_unwanted ? "other SoCs" : row->reason,
                          is_source && match.below.empty()});
@@ -95,7 +95,7 @@ class BinaryLayout {
 
   // The build copies <op>.py to src/<OpType>.py for its own use.
   bool is_renamed_copy(const Entry& file) const {
-    if (suffix_of(file.path) != ".py" || !file.problem.empty()) return false;
+    if (!has_suffix(file.path, ".py") || !file.problem.empty()) return false;
     const std::string_view stem = stem_of(file.path);
     if (op_types_.contains(stem)) return true;
     const auto originals = generated_by_op_.find(loose_op_name(stem));
@@ -108,7 +108,7 @@ class BinaryLayout {
   std::vector<const LayoutRow*> rows_ =
       layout_rows({Part::binary, Part::old_binary, Part::old_source});
   std::string vendor_;
-  const Strings& socs_;
+  std::set<std::string> socs_;
   std::set<std::string, std::less<>> op_folders_;
   std::set<std::string, std::less<>> op_types_;
   std::map<std::string, std::vector<const Entry*>> generated_by_op_;

@@ -110,33 +110,48 @@ Package cann_package(const Container& container, const EmbeddedContent& content)
 }
 
 // The tables name no vendor. A row belongs to the package that has its bytes, or else its path.
-Package* owner_of(const Entry& copy, std::vector<Package>& packages) {
-  Package* by_path = nullptr;
-  for (Package& package : packages) {
-    const Entry* const registered = find_entry(package.entries, copy.path);
-    if (registered == nullptr) continue;
-    if (registered->offset == copy.offset) return &package;
-    if (by_path == nullptr) by_path = &package;
+class TableOwners {
+ public:
+  TableOwners(const Container& container, std::vector<Package>& packages)
+      : container_(container), only_(packages.size() == 1 ? &packages.front() : nullptr) {
+    if (only_ != nullptr) return;
+    for (Package& package : packages) {
+      for (const Entry& file : package.entries) {
+        by_bytes_.try_emplace({file.path, file.offset}, &package);
+        by_path_.try_emplace(file.path, &package);
+      }
+    }
   }
-  return by_path == nullptr && packages.size() == 1 ? &packages.front() : by_path;
-}
 
-void add_table_file(const Container& container, const std::string& path, Extent extent,
-                    std::vector<Package>& packages) {
-  Entry copy = embedded_entry(container, "", join_path(kKernelFolder, path), extent);
-  if (Package* const owner = owner_of(copy, packages)) {
-    owner->table_files.push_back(std::move(copy));
+  void add(const std::string& path, Extent extent) {
+    Entry copy = embedded_entry(container_, "", join_path(kKernelFolder, path), extent);
+    if (Package* const owner = owner_of(copy)) owner->table_files.push_back(std::move(copy));
   }
-}
+
+ private:
+  Package* owner_of(const Entry& copy) const {
+    if (const auto same = by_bytes_.find({copy.path, copy.offset}); same != by_bytes_.end()) {
+      return same->second;
+    }
+    const auto named = by_path_.find(copy.path);
+    return named != by_path_.end() ? named->second : only_;
+  }
+
+  const Container& container_;
+  Package* only_;
+  std::map<std::pair<std::string_view, uint64_t>, Package*> by_bytes_;
+  std::map<std::string_view, Package*> by_path_;
+};
 
 // A static build joins libkernels.a into the same archive, and either half may be stale.
 void add_joined_kernels(const Container& container, const EmbeddedContent& content,
                         std::vector<Package>& packages) {
+  TableOwners owners(container, packages);
   for (const auto& [manifest, offsets] : content.packages) {
     if (manifest.kind != ArchiveKind::kernels) continue;
     for (size_t index = 0; index < manifest.files.size(); ++index) {
       const ManifestFile& listed = manifest.files[index];
-      add_table_file(container, listed.path, {offsets[index], listed.size}, packages);
+      owners.add(listed.path, {offsets[index], listed.size});
     }
   }
 }
@@ -167,9 +182,8 @@ std::vector<Package> open_library(const std::shared_ptr<const File>& file) {
   const Container container(file);
   EmbeddedContent content = read_library(MappedFile(*file).bytes());
   std::vector<Package> packages = registry_packages(container, content, kinds::kLibrary);
-  for (const auto& [path, extent] : content.table_files) {
-    add_table_file(container, path, extent, packages);
-  }
+  TableOwners owners(container, packages);
+  for (const auto& [path, extent] : content.table_files) owners.add(path, extent);
   return packages;
 }
 

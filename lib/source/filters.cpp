@@ -52,17 +52,19 @@ void select_socs(Package& package, const Strings& socs) {
   if (socs.empty()) return;
   Strings present;
   for (const std::string& soc : socs_of(package.entries)) present.push_back(lower(soc));
+  sort_unique(present);
   for (const std::string& soc : socs) {
-    if (has(present, soc)) continue;
+    if (std::ranges::binary_search(present, soc)) continue;
     const std::string guess = closest_word(soc, present);
     throw Error(package.source,
                 format("it has no SoC \"{}\"; it has {}", soc,
                        present.empty() ? "none" : join(present, ", ")),
                 guess.empty() ? "" : format("did you mean {}?", guess));
   }
+  const std::set<std::string> wanted(socs.begin(), socs.end());
   const auto is_other = [&](std::string_view path) {
     const std::string_view soc = locate(path).soc;
-    return !soc.empty() && !has(socs, lower(soc));
+    return !soc.empty() && !wanted.contains(lower(soc));
   };
   package.skip_if([&](const Entry& entry) { return is_other(entry.path) ? "other SoCs" : ""; });
   std::erase_if(package.empty_folders, [&](const Entry& folder) { return is_other(folder.path); });

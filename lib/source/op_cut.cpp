@@ -85,11 +85,11 @@ class Planner {
 
   void cut_table(const Entry& entry) {
     const Json table = parse_entry(entry);
-    Json kept = table;
+    Json kept = Json::object();
     for (const Json::Member& member : table.members()) {
-      if (is_dropped(member.key)) kept.erase(member.key);
+      if (!is_dropped(member.key)) kept.add(member.key, member.value);
     }
-    if (kept.members().size() != table.members().size()) {
+    if (table.kind() == JsonKind::object && kept.members().size() != table.members().size()) {
       rewrite(entry, kept, kept.members().empty());
     }
   }

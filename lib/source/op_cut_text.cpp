@@ -55,17 +55,20 @@ std::set<std::string> mentions_in(std::string_view text) {
   return mentions;
 }
 
-using FilesByName = std::unordered_multimap<std::string_view, const Entry*>;
+using FilesByName = std::unordered_map<std::string_view, std::set<const Entry*>>;
 
 // Without a file `beside` the one that mentions it, any include path may supply the name.
 std::vector<const Entry*> take_named(FilesByName& files, std::string_view name,
                                      const Entry* beside) {
+  std::set<const Entry*>& named = files.at(name);
   std::vector<const Entry*> taken;
-  for (auto [file, end] = files.equal_range(name); file != end;) {
-    const bool is_meant = beside == nullptr || beside == file->second;
-    if (is_meant) taken.push_back(file->second);
-    file = is_meant ? files.erase(file) : std::next(file);
+  if (beside == nullptr) {
+    taken.assign(named.begin(), named.end());
+    named.clear();
+  } else if (named.erase(beside) > 0) {
+    taken.push_back(beside);
   }
+  if (named.empty()) files.erase(name);
   return taken;
 }
 
@@ -119,7 +122,7 @@ void cut_sources(const Operators& operators, const OpSet& dropped, OpCut& cut) {
   for (const Entry& entry : entries_in(entries, kTbeFolder)) {
     if (locate(entry.path).role != Role::kernel_source) continue;
     if (dropped.contains(source_owner(operators, entry.path))) {
-      going.emplace(name_of(entry.path), &entry);
+      going[name_of(entry.path)].insert(&entry);
     } else if (entry.problem.empty()) {
       unread.push_back(&entry);
     }
@@ -133,7 +136,9 @@ void cut_sources(const Operators& operators, const OpSet& dropped, OpCut& cut) {
                                 find_entry(entries, link_destination(file.path, mention))));
     }
   }
-  for (const auto& [name, entry] : going) cut.removed.insert(entry->path);
+  for (const auto& [name, files] : going) {
+    for (const Entry* const file : files) cut.removed.insert(file->path);
+  }
 }
 
 }  // namespace opkg

@@ -299,15 +299,24 @@ class PlanReader {
     return true;
   }
 
-  bool is_layout_folder(const Item& item) const {
-    return std::ranges::none_of(plan_.rules, [&](const InstallRule& other) {
-      return &other != &item.rule && other.is_for_folders &&
-             std::ranges::any_of(other.sources, [&](const std::string& source) {
-               const std::string target = other.target_of(source);
-               const auto below = path_in_vendor(target);
-               return below && is_within(*below, item.target);
-             });
-    });
+  bool is_layout_folder(const Item& item) {
+    if (folder_rules_.empty()) list_folder_rules();
+    const auto is_other = [&](const auto& target) { return target.second != &item.rule; };
+    const std::string folder = item.target.empty() ? "" : item.target + '/';
+    const auto first = folder_rules_.lower_bound(folder);
+    const auto last =
+        folder.empty() ? folder_rules_.end() : folder_rules_.lower_bound(item.target + '0');
+    return std::none_of(first, last, is_other);
+  }
+
+  void list_folder_rules() {
+    for (const InstallRule& rule : plan_.rules) {
+      for (const std::string& source : rule.is_for_folders ? rule.sources : Strings()) {
+        const std::string target = rule.target_of(source);
+        if (const auto below = path_in_vendor(target))
+          folder_rules_.emplace(format("{}/", *below), &rule);
+      }
+    }
   }
 
   // A build must notice when this path appears.
@@ -318,19 +327,26 @@ class PlanReader {
   }
 
   void change_runpaths() {
+    // A link has the identity, the place and the size of what it leads to.
+    const auto identity = [](const Entry& file) {
+      return std::tuple(file.stamp.id, file.offset, file.size);
+    };
+    std::map<std::tuple<FileId, uint64_t, uint64_t>, std::set<Entry*>> links;
+    for (Entry& entry : package_.entries) {
+      if (!entry.link_target.empty()) links[identity(entry)].insert(&entry);
+    }
     for (const auto& [target, change] : plan_.runpath_changes) {
       const auto path = path_in_vendor(target);
       const Entry* const library = path ? find_entry(package_.entries, *path) : nullptr;
       if (library == nullptr || !library->problem.empty()) continue;
       const Entry built = *library;
-      for (Entry& entry : package_.entries) {
-        const bool is_link_to_it = !entry.link_target.empty() && entry.stamp.id == built.stamp.id &&
-                                   entry.offset == built.offset && entry.size == built.size;
-        if (entry.path != built.path && !is_link_to_it) continue;
-        entry.patch = SharedObject::clear_runpath;
+      std::set<Entry*> names = links[identity(built)];
+      names.insert(&package_.entries[library - package_.entries.data()]);
+      for (Entry* const entry : names) {
+        entry->patch = SharedObject::clear_runpath;
         if (change.new_runpath.empty()) continue;
-        if (entry.is_on_disk()) package_.consulted.push_back(entry.origin);
-        entry.content = std::make_shared<WithRunpath>(built.content, change);
+        if (entry->is_on_disk()) package_.consulted.push_back(entry->origin);
+        entry->content = std::make_shared<WithRunpath>(built.content, change);
       }
     }
   }
@@ -346,6 +362,8 @@ class PlanReader {
   const ReadOptions& options_;
   bool in_prefix_only_;
   std::optional<Entries> layout_;
+  // By their targets in the vendor, each with a final slash.
+  std::multimap<std::string, const InstallRule*> folder_rules_;
   uint64_t taken_ = 0;
 };
 

@@ -37,39 +37,45 @@ std::string way_out(const Package& united, const Package& other, bool is_all_hos
   return format("they hold different ops: {}", kTwoVendors);
 }
 
-void refuse_conflicts(const Package& united, const Package& other) {
+// The place of each path among the united entries, which are sorted only once all have come.
+using Places = std::unordered_map<std::string, size_t>;
+
+void refuse_conflicts(Package& united, const Places& places, const Package& other) {
   Strings conflicts;
   bool is_all_host_side = true;
   for (const Entry& entry : other.entries) {
-    const Entry* const present = find_entry(united.entries, entry.path);
-    if (present == nullptr || have_same_content(*present, entry)) continue;
+    const auto present = places.find(entry.path);
+    if (present == places.end() || have_same_content(united.entries[present->second], entry)) {
+      continue;
+    }
     conflicts.push_back(entry.path);
     is_all_host_side = is_all_host_side && !is_device_side(entry);
   }
   if (conflicts.empty()) return;
+  united.settle();
   throw Error(other.source,
               format("it differs from {} in {}: {}", united.source,
                      counted(conflicts.size(), "shared path"), some_of(conflicts, kMostNamed)),
               way_out(united, other, is_all_host_side));
 }
 
-void add(Package& united, Package other) {
+void add(Package& united, Places& places, Package other) {
   if (other.vendor != united.vendor) {
     throw Error(other.source,
                 format("its vendor is {}, but that of {} is {}", other.vendor, united.source,
                        united.vendor),
                 "give the result one name with -n");
   }
-  refuse_conflicts(united, other);
-  std::erase_if(other.entries, [&](const Entry& entry) {
-    return find_entry(united.entries, entry.path) != nullptr;
-  });
-  append(united.entries, std::move(other.entries));
+  refuse_conflicts(united, places, other);
+  for (Entry& entry : other.entries) {
+    if (places.try_emplace(entry.path, united.entries.size()).second) {
+      united.entries.push_back(std::move(entry));
+    }
+  }
   append(united.empty_folders, std::move(other.empty_folders));
   append(united.watched, std::move(other.watched));
   append(united.consulted, std::move(other.consulted));
   for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], std::move(origins));
-  united.settle();
 }
 
 // By op type, what its package has for it beside kernels: "tiling", "API aclnnAdd" and so on.
@@ -114,6 +120,9 @@ void refuse_losses(const std::string& source, const HostParts& before, const Pac
 
 Package unite(std::vector<Package> packages, bool has_host_source) {
   Package united = std::move(packages.front());
+  if (packages.size() == 1) return united;
+  Places places;
+  for (const Entry& entry : united.entries) places.emplace(entry.path, places.size());
   std::vector<std::pair<std::string, HostParts>> given_up;
   for (Package& other : std::span(packages).subspan(1)) {
     if (has_host_source) {
@@ -122,8 +131,9 @@ Package unite(std::vector<Package> packages, bool has_host_source) {
         return is_device_side(entry) ? "" : "taken from --host-from instead";
       });
     }
-    add(united, std::move(other));
+    add(united, places, std::move(other));
   }
+  united.settle();
   if (given_up.empty()) return united;
   HostParts remaining = host_parts(united);
   for (const auto& [source, parts] : given_up) refuse_losses(source, parts, united, remaining);

@@ -126,7 +126,9 @@ std::vector<Package> read_vendor_trees(const std::string& root, const ReadOption
   attach_installer_files(packages, folders, [&](std::string_view top, const Strings& vendors) {
     const std::string folder = join_path(root, top);
     if (!exists(join_path(folder, "install.sh"))) return Entries();
-    return scan_folder(folder, {.ignored = options.ignored, .pruned = vendors}).files;
+    return scan_folder(folder,
+                       {.ignored = options.ignored, .pruned = {vendors.begin(), vendors.end()}})
+        .files;
   });
   return packages;
 }
