@@ -1,5 +1,7 @@
 #include "host/install_priority.h"
 
+#include <set>
+
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
@@ -27,6 +29,8 @@ PriorityFile::PriorityFile(const std::string& vendors)
   text_ = read_file(path_);
   if (has(text_, '\0')) throw Error(path_, "it is UTF-16 or binary", "save it as UTF-8");
   for (const std::string_view line : split(without_bom(text_), "\r\n")) read_line(line);
+  std::set<std::string> seen;
+  std::erase_if(vendors_, [&](const std::string& name) { return !seen.insert(name).second; });
 }
 
 void PriorityFile::read_line(std::string_view line) {
@@ -38,7 +42,7 @@ void PriorityFile::read_line(std::string_view line) {
   }
   for (const std::string_view item : split(line.substr(equals + 1), ",")) {
     const std::string name(unquoted(item));
-    if (!name.empty() && !lists(name)) vendors_.push_back(name);
+    if (!name.empty()) vendors_.push_back(name);
   }
 }
 

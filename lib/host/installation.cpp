@@ -104,16 +104,27 @@ void add_library(const SearchPlace& place, std::vector<InstalledVendor>& vendors
   }
 }
 
-void check_library_path(const std::string& vendor_folder, Report& report) {
-  const std::string folder = join_path(vendor_folder, parent_of(kApiLibrary));
+std::set<FileId> folders_in_library_path() {
   const std::string search_path = environment("LD_LIBRARY_PATH");
-  if (is_forbidden(folder) || !is_folder(folder)) return;
-  const std::vector<FileId> wanted = ids_of({folder});
-  const auto names_it = [&](std::string_view entry) {
+  std::set<FileId> folders;
+  for (const std::string_view entry : split(search_path, ":")) {
     const std::string place(entry);
-    return !is_forbidden(place) && ids_of({place}) == wanted;
-  };
-  if (std::ranges::any_of(split(search_path, ":"), names_it)) return;
+    try {
+      if (const auto stamp = is_forbidden(place) ? std::nullopt : find_stamp(place)) {
+        folders.insert(stamp->id);
+      }
+    } catch (const Error&) {
+      continue;  // The loader cannot use it either.
+    }
+  }
+  return folders;
+}
+
+void check_library_path(const std::string& vendor_folder, const std::set<FileId>& library_path,
+                        Report& report) {
+  const std::string folder = join_path(vendor_folder, parent_of(kApiLibrary));
+  if (is_forbidden(folder) || !is_folder(folder)) return;
+  if (const auto stamp = find_stamp(folder); stamp && library_path.contains(stamp->id)) return;
   const std::string script = join_path(vendor_folder, "bin/set_env.bash");
   report.add(kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
              !is_forbidden(script) && is_file(script) ? format("source {}", script) : "");
@@ -211,6 +222,7 @@ Installation::Installation(const std::string& requested_toolkit, const Strings& 
   const std::string opp = opp_folder_of(toolkit, report);
   SearchOrder order = vendor_search_order(opp, report);
   unreached = std::move(order.unreached);
+  const std::set<FileId> library_path = folders_in_library_path();
   for (const SearchPlace& place : order.places) {
     if (place.is_library) {
       try {
@@ -224,7 +236,7 @@ Installation::Installation(const std::string& requested_toolkit, const Strings& 
     }
     InstalledVendor& vendor =
         vendors.emplace_back(examine(read_vendor_folder(place.path, {}), place, report));
-    check_library_path(place.path, report);
+    check_library_path(place.path, library_path, report);
     check_kernel_path(vendor, report);
     if (toolkit) check_compiler(vendor, *toolkit, report);
   }

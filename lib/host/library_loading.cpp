@@ -151,7 +151,12 @@ LibraryLoading::Found LibraryLoading::find(const std::string& name, const Found&
   if (contains(name, "/")) return {name, loadable_at(name)};
   Strings runpath = runpath_folders(user.path, *user.library);
   append(runpath, user.inherited);
-  Strings folders = library_path_;
+  const auto [known, is_new] = in_library_path_.try_emplace(name);
+  for (size_t at = 0; is_new && known->second.empty() && at < library_path_.size(); ++at) {
+    const std::string& folder = library_path_[at];
+    if (loadable_at(join_path(folder, name)) != nullptr) known->second = {folder};
+  }
+  Strings folders = known->second;
   append(folders, runpath);
   append(folders, other_folders_);
   for (const std::string& folder : folders) {

@@ -44,6 +44,8 @@ class LibraryLoading {
 
   bool has_toolkit_;
   Strings library_path_;
+  // By a library's name, the first of those folders that has it, if any does.
+  std::map<std::string, Strings> in_library_path_;
   Strings other_folders_;
   std::map<std::string, std::optional<DynamicLibrary>> read_;
   std::set<std::string> unchecked_;

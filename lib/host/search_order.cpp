@@ -1,6 +1,7 @@
 #include "host/search_order.h"
 
 #include <map>
+#include <set>
 
 #include "base/disk.h"
 #include "base/error.h"
@@ -69,6 +70,10 @@ std::string opp_folder_near(const std::string& named) {
   }
   return is_folder(join_path(named, "opp")) ? join_path(named, "opp") : "";
 }
+
+using Names = std::set<std::string>;
+
+Names set_of(const Strings& names) { return {names.begin(), names.end()}; }
 
 class Search {
  public:
@@ -144,7 +149,8 @@ class Search {
                   format("{} names this vendor by a relative path", kCustomPath),
                   format("name {} instead", absolute_path(place.path)));
     }
-    if (const std::string above = folder_of(place.path); name_of(above) == "vendors") {
+    if (const std::string above = folder_of(place.path);
+        name_of(above) == "vendors" && listed_folders_.insert(above).second) {
       append(order_.unreached, vendors_in(above));
     }
     add(std::move(place));
@@ -172,30 +178,31 @@ class Search {
     const PriorityReadings readings = read_priority(text);
     const std::string vendors = folder_of(config);
     Strings names = readings.meant;
+    Names taken = set_of(names);
+    const Names installed = set_of(subfolders(vendors));
     // The graph engine takes a list even from a comment.
     for (const std::string& name : readings.graphs) {
-      if (!has(names, name) && is_confined_path(name) && !has(name, '\0') &&
-          has(subfolders(vendors), name)) {
-        names.push_back(name);
-      }
+      if (installed.contains(name) && taken.insert(name).second) names.push_back(name);
     }
     if (readings.meant.empty() && names.empty() && !trim(text).empty() && !contains(text, "=")) {
       report_.add(kConfigIniInvalid, {config}, priority_flaw(text));
     }
     report_misreadings(config, text, readings, names);
 
+    const Names aclnn = set_of(readings.aclnn);
+    const Names graphs = set_of(readings.graphs);
+    const Names frameworks = set_of(readings.frameworks);
     size_t position = 0;
     for (const std::string& name : names) {
       const std::string folder = join_path(vendors, name);
-      const auto hidden_from = [&](const Strings& read) {
-        return has(read, name) ? "" : "its reader of config.ini misses it";
+      const auto hidden_from = [&](const Names& read) {
+        return read.contains(name) ? "" : "its reader of config.ini misses it";
       };
       ++position;
       if (is_unreadable(folder)) continue;
       if (is_vendor_folder(folder)) {
         add({folder, "load_priority", format("entry {} of load_priority in {}", position, config),
-             false, hidden_from(readings.aclnn), hidden_from(readings.graphs),
-             hidden_from(readings.frameworks)});
+             false, hidden_from(aclnn), hidden_from(graphs), hidden_from(frameworks)});
       } else {
         report_.add(kVendorNotInstalled, {config},
                     format("load_priority lists {}, which is not installed", name));
@@ -209,7 +216,8 @@ class Search {
     Strings losses;
     const auto loses = [&](std::string_view reader, const Strings& read) {
       Strings lost = meant;
-      std::erase_if(lost, [&](const std::string& name) { return has(read, name); });
+      const Names found = set_of(read);
+      std::erase_if(lost, [&](const std::string& name) { return found.contains(name); });
       if (!lost.empty()) losses.push_back(format("{} misses {}", reader, join(lost, ", ")));
       return !lost.empty();
     };
@@ -247,6 +255,7 @@ class Search {
 
   Report& report_;
   SearchOrder order_;
+  std::set<std::string> listed_folders_;
   std::map<std::string, size_t> seen_;
 };
 

@@ -66,30 +66,46 @@ Strings kernel_keys(const Owner& owner, const std::string& soc) {
   return keys;
 }
 
-// A hand-written API takes the first vendor's kernels as a whole, and never falls back for a dtype.
-bool is_hand_written(const Owners& owners) {
-  const auto first = std::ranges::find_if(owners, [](const Owner& owner) {
-    return !owner.op->apis.empty() && owner.vendor->api_library() != nullptr;
-  });
-  if (first == owners.end()) return false;
-  const DynamicLibrary& library = *first->vendor->api_library();
-  return library.has_import_with("13aclOpExecutor") &&
-         !library.has_import_with("NnopbaseGetExecutor");
-}
+// What the vendors' libraries say. It is asked for each shared op, and worked out once.
+class Libraries {
+ public:
+  // A hand-written API takes the first vendor's kernels as a whole, and never falls back for a
+  // dtype.
+  bool is_hand_written(const Owners& owners) {
+    const auto first = std::ranges::find_if(owners, [](const Owner& owner) {
+      return !owner.op->apis.empty() && owner.vendor->api_library() != nullptr;
+    });
+    if (first == owners.end()) return false;
+    const DynamicLibrary& library = *first->vendor->api_library();
+    const auto [known, is_new] = hand_written_.try_emplace(&library);
+    if (is_new) {
+      known->second = library.has_import_with("13aclOpExecutor") &&
+                      !library.has_import_with("NnopbaseGetExecutor");
+    }
+    return known->second;
+  }
 
-bool have_same_tiling(const InstalledVendor& first, const InstalledVendor& second) {
-  const Entry* const one = first.operators->tiling_library();
-  const Entry* const other = second.operators->tiling_library();
-  return one != nullptr && other != nullptr && other->problem.empty() &&
-         have_same_content(*one, *other);
-}
+  bool have_same_tiling(const InstalledVendor& first, const InstalledVendor& second) {
+    const Entry* const one = first.operators->tiling_library();
+    const Entry* const other = second.operators->tiling_library();
+    if (one == nullptr || other == nullptr || !other->problem.empty()) return false;
+    const auto [known, is_new] = same_tiling_.try_emplace({one, other});
+    if (is_new) known->second = have_same_content(*one, *other);
+    return known->second;
+  }
 
-void report_mixing(Owners owners, const std::string& only_soc, Report& report) {
+ private:
+  std::map<const DynamicLibrary*, bool> hand_written_;
+  std::map<std::pair<const Entry*, const Entry*>, bool> same_tiling_;
+};
+
+void report_mixing(Owners owners, const std::string& only_soc, Libraries& libraries,
+                   Report& report) {
   std::erase_if(owners, [](const Owner& owner) { return !owner.vendor->serves_aclnn(); });
   const auto tiler = std::ranges::find_if(
       owners, [](const Owner& owner) { return owner.vendor->gives_tiling(*owner.op); });
   if (tiler == owners.end()) return;
-  const bool goes_by_key = !is_hand_written(owners);
+  const bool goes_by_key = !libraries.is_hand_written(owners);
   std::map<std::string, std::set<std::string>> taken;  // by SoC
   for (const Owner& owner : owners) {
     Strings socs;
@@ -106,7 +122,7 @@ void report_mixing(Owners owners, const std::string& only_soc, Report& report) {
       }
     }
     if (socs.empty() || owner.vendor == tiler->vendor ||
-        have_same_tiling(*tiler->vendor, *owner.vendor)) {
+        libraries.have_same_tiling(*tiler->vendor, *owner.vendor)) {
       continue;
     }
     report.add(kTilingOfOtherVendor, {owner.vendor->place.path, owner.op->type},
@@ -151,10 +167,11 @@ void report_conflicts(const Installation& installation, const std::string& soc, 
     finding.fix = "rename it, unless it is meant to replace the toolkit's";  // There is no --allow.
     report.add(std::move(finding));
   }
+  Libraries libraries;
   for (const auto& [type, its_owners] : owners) {
     if (its_owners.size() < 2) continue;
     report_shadowing(its_owners, soc, report);
-    report_mixing(its_owners, soc, report);
+    report_mixing(its_owners, soc, libraries, report);
   }
   report_missing_kernels(installation, soc, report);
 }
