@@ -42,6 +42,16 @@ bool uses_cxx11_abi(const std::string& library) {
   });
 }
 
+// conda-forge's build keeps its headers and libraries at the top of the environment, and has links
+// to the libraries only.
+std::string torch_include_folder(const std::string& torch) {
+  for (const std::string& top :
+       {torch, folder_of(folder_of(real_path(torch + "/lib/libc10.so")))}) {
+    if (is_file(top + "/include/torch/extension.h")) return top + "/include";
+  }
+  throw Error(torch, "this package has no include/torch/extension.h", kOnlyBuilt);
+}
+
 // The user may name the package, the folder that holds it, or an environment.
 PythonPlace named_place(const std::string& requested) {
   const std::string folder = without_final_slash(absolute_path(requested));
@@ -78,7 +88,7 @@ TorchNpu read_torch_npu(const std::string& home, const std::string& reason,
                         const std::vector<PythonPlace>& places) {
   require_parts(home, {"include", "lib/libtorch_npu.so"});
   const std::string torch = find_torch(places, home);
-  require_parts(torch, {"include", "lib/libc10.so"});
+  require_parts(torch, {"lib/libc10.so"});
   const std::string python = python_version_of(home);
   const std::string torch_python = python_version_of(torch);
   if (!python.empty() && !torch_python.empty() && python != torch_python) {
@@ -88,11 +98,12 @@ TorchNpu read_torch_npu(const std::string& home, const std::string& reason,
   return {.home = home,
           .reason = reason,
           .torch_home = torch,
+          .torch_include_folder = torch_include_folder(torch),
           .has_cxx11_abi = uses_cxx11_abi(torch + "/lib/libc10.so"),
           .version = package_version(home),
           .torch_version = package_version(torch),
           .python_version = python,
-          .python_include_folder = python.empty() ? "" : python_include_folder(home, python)};
+          .python_include_folder = python.empty() ? "" : python_include_folder(torch, python)};
 }
 
 }  // namespace
@@ -101,8 +112,8 @@ Strings TorchNpu::compile_flags() const {
   Strings flags;
   // torch_npu's copy of CANN's headers includes its own files by paths from that folder.
   for (const std::string& folder :
-       {home + "/include", home + "/include/third_party/acl/inc", torch_home + "/include",
-        torch_home + "/include/torch/csrc/api/include", python_include_folder}) {
+       {home + "/include", home + "/include/third_party/acl/inc", torch_include_folder,
+        torch_include_folder + "/torch/csrc/api/include", python_include_folder}) {
     if (!folder.empty() && is_folder(folder)) flags.push_back("-I" + folder);
   }
   flags.push_back(format("-D_GLIBCXX_USE_CXX11_ABI={}", has_cxx11_abi ? 1 : 0));

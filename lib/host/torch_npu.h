@@ -12,6 +12,7 @@ struct TorchNpu {
   std::string home;
   std::string reason;  // how it was found
   std::string torch_home;
+  std::string torch_include_folder;
   bool has_cxx11_abi = false;  // which of libstdc++'s two std::strings torch was built with
   // Each is empty if it is not known.
   std::string version;

@@ -1,6 +1,8 @@
 // `opkg env` and the compiler range, on made-up toolkits.
 #include "host/toolkit.h"
 
+#include <set>
+
 #include "base/disk.h"
 #include "support/all.h"
 

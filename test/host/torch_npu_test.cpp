@@ -1,4 +1,6 @@
 // `opkg env --torch-npu`, on made-up packages.
+#include <set>
+
 #include "support/all.h"
 
 namespace test {
@@ -76,6 +78,16 @@ TEST_CASE_METHOD(WithTorch, "env: torch_npu is searched for in Python's order") 
   write("editable" + tail + "/easy-install.pth",
         "import sys\r\n# a note\r\n../../../../listed\r\n");
   CHECK(chosen("VIRTUAL_ENV=editable") == "listed");
+}
+
+TEST_CASE_METHOD(WithTorch, "env: torch's headers may lie at the top of a conda environment") {
+  ok(
+      format("cd {}/torch; mv include ../../../..; mv lib/libc10.so ../../..\n"
+             "ln -s ../../../../libc10.so lib",
+             site));
+  ok(start + "g++ -fsyntax-only extension.cpp $(opkg env --torch-npu=made --cflags)");
+  ok("rm -r made/include");
+  refuses(start + "opkg env --torch-npu=made", {site + "/torch", "no include/torch/extension.h"});
 }
 
 TEST_CASE_METHOD(WithTorch, "env: a torch_npu that is absent, ambiguous or unfit is refused") {
