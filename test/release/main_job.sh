@@ -21,7 +21,7 @@ main_job() (
   # CMake finds a prefix by its bin/ on the path, but follows no link from there.
   hint=()
   [ $# = 1 ] || hint=("-Dopkg_DIR=$cmake_dir")
-  rm -rf example/opkg example/libcust_opapi.so loaded index installer
+  rm -rf example/opkg example/libcust_opapi.so example.run loaded index installer
   cmake -S "$root/examples/find_package" -B example -G Ninja -Uopkg_DIR "${hint[@]}"
   grep -x "opkg_DIR:[A-Z]*=$cmake_dir" example/CMakeCache.txt
   cmake --build example
@@ -34,7 +34,7 @@ main_job() (
   cmake -S "$root/test/release/installer" -B installer -G Ninja -DVENDOR="$work/loaded/example" \
     -DCPACK_PROJECT_CONFIG_FILE="$cmake_dir/OpkgCPack.cmake"
   cmake --build installer --target package
-  opkg bundle example -n example -o example.run
+  opkg bundle example -n example --exclude libcust_opapi.so -o example.run
   opkg diff example.run loaded/example
   opkg diff example.run installer/custom_opp.run
 )
