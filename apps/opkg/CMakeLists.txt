@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(opkg ${sources})
 target_include_directories(opkg PRIVATE .)
-target_link_libraries(opkg PRIVATE opkg_pack opkg_inspect opkg_host opkg_cli11 opkg_spdlog)
+target_link_libraries(opkg PRIVATE opkg_pack opkg_inspect opkg_host opkg_container opkg_llvm
+  opkg_cli11 opkg_spdlog)
 opkg_precompile_headers(opkg)
 
 if(NOT OPKG_SANITIZE)

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "base/error.h"
@@ -25,7 +26,7 @@ struct Flag {
 inline constexpr Flag kJsonFlag{"json", '\0', "", "Print one JSON object, and no text"};
 inline constexpr Flag kQuietFlag{"quiet", 'q', "", "Print no summary and no warnings"};
 inline constexpr Flag kVerboseFlag{"verbose", 'v', "",
-                                   "Say more, such as what was skipped and why it rebuilt"};
+                                   "Show every finding, skipped file and whole path"};
 inline constexpr Flag kJobsFlag{"jobs", 'j', "N", "Use N threads (default: every usable core)"};
 inline constexpr Flag kMaxEntriesFlag{"max-entries", '\0', "N",
                                       "Accept an input of up to N entries (default: 1000000)"};
@@ -56,6 +57,7 @@ class Arguments {
 // What a command has to say, in both forms.
 struct Outcome {
   Strings lines;
+  std::string last_line;  // after the findings, and never wrapped
   Json json = Json::object();
   Strings changes;  // a line for each path that the command wrote or removed
   bool failed = false;
@@ -64,8 +66,9 @@ struct Outcome {
 
 struct Command {
   enum class Output : uint8_t {
-    summary,  // --quiet drops it
-    answer,   // the reason for running the command; --quiet keeps it
+    summary,      // --quiet drops it
+    explanation,  // the reason for running the command; --quiet keeps it
+    answer,       // the same, but tables or text to paste, and so never wrapped
   };
 
   std::string_view name;
@@ -97,7 +100,16 @@ Command doctor_command();
 
 std::vector<Flag> shared_flags();
 
-// Each with the shared flags.
+// Those of its flags that are not shared.
+std::span<const Flag> own_flags(const Command& command);
+
+struct CommandGroup {
+  std::string_view title;
+  std::vector<Command> commands;
+};
+
+// Both give each command with the shared flags.
+std::vector<CommandGroup> command_groups();
 std::vector<Command> all_commands();
 
 }  // namespace opkg

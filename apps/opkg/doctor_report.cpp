@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "findings.h"
 #include "presentation.h"
 
 namespace opkg {
@@ -27,13 +28,18 @@ std::string_view fix_text(const Cause& cause) {
 
 Strings cause_lines(const Cause& cause, bool is_first) {
   const Clue& clue = cause.clue;
-  return {format("{}: {}", is_first ? "likeliest cause" : "also", cause_text(cause)),
-          format("  fix: {}", fix_text(cause)),
+  const auto& finding = cause.finding;
+  Strings lines = {format("{}: {}", is_first ? "likeliest cause" : "also",
+                          finding ? problem_text(*finding) : cause_text(cause))};
+  if (finding) lines.push_back("  " + place_text(*finding, Stream::out));
+  append(lines,
+         {format("  fix: {}", fix_text(cause)),
           format("  error: {}{}", clue.text, clue.line > 0 ? format(" (line {})", clue.line) : ""),
           format("  meaning: {}", clue.fault->meaning),
-          cause.finding ? format("  found on this machine: {}", cause.finding->id)
-                        : "  this is the usual cause; nothing found on this machine confirms it",
-          ""};
+          finding ? format("  found on this machine: {}", finding->id)
+                  : "  this is the usual cause; nothing found on this machine confirms it",
+          ""});
+  return lines;
 }
 
 Json cause_json(const Cause& cause) {
@@ -227,8 +233,8 @@ Outcome doctor_outcome(const DoctorOptions& options, const Diagnosis& diagnosis,
   for (const std::string& gap : installation.unchecked) {
     outcome.lines.push_back("not checked: " + gap);
   }
-  outcome.lines.push_back(format("{}, {}", counted(report.error_count(), "error"),
-                                 counted(report.warning_count(), "warning")));
+  outcome.last_line = format("{}, {}", counted(report.error_count(), "error"),
+                             counted(report.warning_count(), "warning"));
   return outcome;
 }
 

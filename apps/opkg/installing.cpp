@@ -49,7 +49,7 @@ Outcome install_outcome(const InstallSummary& summary, std::string headline,
   }
   add_changes(summary.changed, outcome);
   if (!summary.set_env.empty() && !is_dry_run) {
-    outcome.lines.push_back("to use it: source " + shell_word(summary.set_env));
+    outcome.last_line = "to use it: source " + shell_word(summary.set_env);
   }
   if (!arguments.has(kJsonFlag)) tell_of_kept(summary, is_dry_run);
   return outcome;

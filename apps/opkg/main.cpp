@@ -4,9 +4,10 @@
 
 #include "base/interrupt.h"
 #include "base/version.h"
+#include "findings.h"
+#include "help.h"
 #include "manual.h"
 #include "parser.h"
-#include "presentation.h"
 #include "spelling.h"
 #include "values.h"
 
@@ -82,11 +83,17 @@ void print_text(const Command& command, const Arguments& arguments, const Result
   const bool quiet = arguments.has(kQuietFlag);
   Detail detail = arguments.has(kVerboseFlag) ? Detail::all : Detail::usual;
   if (quiet && !arguments.has(kStrictFlag)) detail = Detail::errors_only;
+  const Outcome& outcome = result.outcome;
   // An answer comes before its findings; a summary sums them up.
-  if (command.output == Command::Output::answer) print_lines(result.outcome.lines);
+  if (command.output == Command::Output::answer) print_lines(outcome.lines);
+  if (command.output == Command::Output::explanation) print_prose(outcome.lines);
   print_findings(report, command.purpose == Report::Purpose::gate ? Stream::out : Stream::error,
                  detail);
-  if (command.output == Command::Output::summary && !quiet) print_lines(result.outcome.lines);
+  if (command.output == Command::Output::summary) {
+    if (quiet) return;
+    print_prose(outcome.lines);
+  }
+  if (!outcome.last_line.empty()) print_lines({outcome.last_line});
 }
 
 // Exit code 1 promises that nothing changed, so a job that is done by now must say otherwise.
@@ -143,14 +150,16 @@ int check_flags_are_known(const Command& command, Words words) {
 
 int dispatch(Words words) {
   const std::vector<Command> commands = all_commands();
-  if (words.empty()) throw UsageError("", "name a command", "`opkg --help` lists the commands");
+  if (words.empty()) {
+    print_raw(overview_help(), Stream::error);
+    return kUsage;
+  }
   const std::string& first = words.front();
   const Words rest = words.subspan(1);
   if (is_one_of(first, {"--version", "-V", "version"})) {
     print_lines({format("opkg {}", kVersion)});
   } else if (is_one_of(first, {"--help", "-h", "help"})) {
-    print_raw(rest.empty() ? overview_help(commands)
-                           : command_help(find_command(commands, rest.front())));
+    print_raw(rest.empty() ? overview_help() : command_help(find_command(commands, rest.front())));
   } else if (first == "manual") {
     print_raw(render_manual(rest.size() == 1 ? rest.front() : "", commands));
   } else if (first == "accepts" && !rest.empty()) {

@@ -9,32 +9,12 @@
 namespace opkg {
 namespace {
 
-class HelpLayout : public CLI::Formatter {
- public:
-  explicit HelpLayout(std::string usage) : usage_(std::move(usage)) { column_width(32); }
-
-  std::string make_usage(const CLI::App*, std::string) const override { return usage_; }
-  std::string make_option_opts(const CLI::Option* option) const override {
-    return option->get_expected_min() == 0 ? "" : " " + option->get_type_name();
-  }
-
- private:
-  std::string usage_;
-};
-
 void describe(const Command& command, CLI::App& app) {
   app.set_help_flag();
-  app.description(format("{}.", command.summary));
-  app.formatter(std::make_shared<HelpLayout>(format("\nUsage: {}\n", usage_line(command))));
-  app.footer(format("Examples:\n  {}", join(command.examples, "\n  ")));
   for (const Flag& flag : command.flags) {
-    const std::string names = flag.letter == '\0' ? format("--{}", flag.name)
-                                                  : format("-{},--{}", flag.letter, flag.name);
-    const std::string help(flag.help);
+    const std::string name = format("--{}", flag.name);
     CLI::Option* const option =
-        flag.value.empty()
-            ? app.add_flag(names, help)
-            : app.add_option(names, CLI::callback_t(), help)->type_name(std::string(flag.value));
+        flag.value.empty() ? app.add_flag(name) : app.add_option(name, CLI::callback_t());
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
@@ -67,34 +47,6 @@ Arguments parse_arguments(const Command& command, std::span<const std::string> w
   }
   if (has(arguments.operands, "")) throw UsageError("", "an argument is empty");
   return arguments;
-}
-
-std::string usage_line(const Command& command) {
-  return format("opkg {} {}{}[options]", command.name, command.operands,
-                command.operands.empty() ? "" : " ");
-}
-
-std::string command_help(const Command& command) {
-  CLI::App app;
-  describe(command, app);
-  return app.help();
-}
-
-std::string overview_help(const std::vector<Command>& commands) {
-  std::string list;
-  std::string examples;
-  for (const Command& command : commands) {
-    list += format("  {:<11}{}\n", command.name, command.summary);
-    examples += format("  {}\n", command.examples.front());
-  }
-  return format(
-      "Packages custom operators for Ascend NPUs.\n\n"
-      "Usage: opkg COMMAND [options]\n"
-      "       opkg --version\n\n"
-      "Commands:\n{}\nExamples:\n{}\n"
-      "`opkg COMMAND --help` lists a command's options.\n"
-      "Exit codes: 0 done, 1 failure or findings, 2 usage.\n",
-      list, examples);
 }
 
 }  // namespace opkg

@@ -5,13 +5,7 @@
 namespace opkg {
 namespace {
 
-constexpr size_t kWarningsShownPerRule = 10;
 constexpr size_t kOutputsNamed = 4;
-
-Strings affected(const Finding& finding) {
-  if (finding.affects == Affects::both) return {"aclnn", "graphs"};
-  return {finding.affects == Affects::aclnn ? "aclnn" : "graphs"};
-}
 
 void add_skipped(const PackageSummary& summary, bool verbose, Outcome& outcome) {
   Json& skipped = outcome.json.set("skipped", Json::array());
@@ -31,45 +25,6 @@ void add_some(const Strings& more, bool verbose, Strings& lines) {
 }
 
 }  // namespace
-
-void print_findings(const Report& report, Stream stream, Detail detail) {
-  std::map<std::string, size_t> warnings;
-  for (const Finding& finding : report.findings()) {
-    const bool is_error = report.is_error(finding) && !finding.allowed;
-    if (!is_error && detail != Detail::all &&
-        (detail == Detail::errors_only || finding.allowed ||
-         ++warnings[finding.id] > kWarningsShownPerRule)) {
-      continue;
-    }
-    print_diagnostic(stream, is_error ? Level::error : Level::warning,
-                     format("{}: {} [{}{}]", finding.file, finding.message, finding.id,
-                            finding.allowed ? ", allowed" : ""),
-                     {"affects: " + join(affected(finding), " and "), "effect: " + finding.effect,
-                      "fix: " + finding.fix});
-  }
-  for (const auto& [id, count] : warnings) {
-    if (count <= kWarningsShownPerRule) continue;
-    print_diagnostic(stream, Level::warning,
-                     format("{} more [{}]; --verbose shows all", count - kWarningsShownPerRule, id),
-                     {});
-  }
-}
-
-Json findings_json(const Report& report) {
-  Json list = Json::array();
-  for (const Finding& finding : report.findings()) {
-    list.push(Json::object({{"id", finding.id},
-                            {"severity", report.is_error(finding) ? "error" : "warning"},
-                            {"file", finding.file},
-                            {"path", Json::text_or_null(finding.path)},
-                            {"message", finding.message},
-                            {"affects", Json::array_of(affected(finding))},
-                            {"effect", finding.effect},
-                            {"fix", finding.fix},
-                            {"allowed", finding.allowed}}));
-  }
-  return list;
-}
 
 Json platform_json(std::optional<Platform> platform) {
   return platform ? Json(platform_name(*platform)) : Json();
@@ -150,25 +105,6 @@ void add_paragraph(Strings paragraph, Strings& lines) {
 Strings note_lines(Strings notes) {
   for (std::string& note : notes) note.insert(0, "note: ");
   return notes;
-}
-
-Strings aligned(const std::vector<Strings>& rows, std::string_view indent) {
-  std::vector<size_t> widths;
-  for (const Strings& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size());
-    }
-  }
-  Strings lines;
-  for (const Strings& row : rows) {
-    std::string& line = lines.emplace_back(indent);
-    for (size_t column = 0; column < row.size(); ++column) {
-      line += row[column];
-      if (column + 1 < row.size()) line.append(widths[column] - row[column].size() + 2, ' ');
-    }
-  }
-  return lines;
 }
 
 }  // namespace opkg

@@ -3,14 +3,10 @@
 #include "command.h"
 #include "pack/job_summary.h"
 #include "terminal.h"
+#include "text_layout.h"
 
-// Findings and summaries, as text and as JSON.
+// Summaries, as text and as JSON.
 namespace opkg {
-
-enum class Detail : uint8_t { errors_only, usual, all };
-
-void print_findings(const Report& report, Stream stream, Detail detail);
-Json findings_json(const Report& report);
 
 Json platform_json(std::optional<Platform> platform);
 Json aicpu_json(const AicpuOp& op);
@@ -30,8 +26,5 @@ Outcome written_outcome(const JobSummary& summary, const Arguments& arguments,
 void add_paragraph(Strings paragraph, Strings& lines);
 
 Strings note_lines(Strings notes);
-
-// Left-aligned columns.
-Strings aligned(const std::vector<Strings>& rows, std::string_view indent);
 
 }  // namespace opkg

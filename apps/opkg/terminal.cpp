@@ -4,12 +4,14 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ansicolor_sink.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "base/disk.h"
 #include "base/progress.h"
+#include "text_layout.h"
 
 namespace opkg {
 namespace {
@@ -22,7 +24,7 @@ spdlog::logger make_logger(FILE* stream) {
   spdlog::logger logger(
       "opkg", std::make_shared<spdlog::sinks::ansicolor_sink<spdlog::details::console_nullmutex>>(
                   stream, colors));
-  logger.set_pattern("%^%l%$: %v");
+  logger.set_pattern("%^%l%$:%v");
   return logger;
 }
 
@@ -31,9 +33,35 @@ void rewrite_status_line(std::string_view text) {
   std::fwrite(line.data(), 1, line.size(), stderr);
 }
 
+FILE* file_of(Stream stream) { return stream == Stream::out ? stdout : stderr; }
+
+// The line made harmless, and on a terminal wrapped, with its later parts set in.
+std::string fitted(std::string_view line, Stream stream) {
+  constexpr size_t kHang = 4;
+  std::string text = printable(line);
+  const auto width = terminal_width(stream);
+  return width ? join(wrapped(text, *width, kHang), "\n") : text;
+}
+
 }  // namespace
 
-void print_raw(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+std::optional<size_t> terminal_width(Stream stream) {
+  constexpr size_t kUsual = 80;
+  constexpr size_t kNarrowest = 30;
+  winsize size{};
+  if (ioctl(fileno(file_of(stream)), TIOCGWINSZ, &size) != 0) return std::nullopt;
+  const size_t asked = parse_number(environment("COLUMNS")).value_or(0);
+  const size_t width = asked > 0 ? asked : size.ws_col;
+  return width == 0 ? kUsual : std::max(width, kNarrowest);
+}
+
+void print_raw(std::string_view text, Stream stream) {
+  std::fwrite(text.data(), 1, text.size(), file_of(stream));
+}
+
+void print_prose(const Strings& lines) {
+  for (const std::string& line : lines) print_raw(fitted(line, Stream::out) + '\n');
+}
 
 void print_lines(const Strings& lines) {
   for (const std::string& line : lines) print_raw(printable(line) + '\n');
@@ -43,9 +71,11 @@ void print_diagnostic(Stream stream, Level level, std::string_view headline,
                       const Strings& details) {
   static spdlog::logger out = make_logger(stdout);
   static spdlog::logger error = make_logger(stderr);
-  std::string text = printable(headline);
+  // The logger writes this label itself, in colour, but it takes room on the first line.
+  const std::string_view label = level == Level::error ? "error:" : "warning:";
+  std::string text = fitted(format("{} {}", label, headline), stream).substr(label.size());
   for (const std::string& detail : details) {
-    if (!detail.empty()) text += format("\n  {}", printable(detail));
+    if (!detail.empty()) text += "\n" + fitted(format("{}{}", kDetailIndent, detail), stream);
   }
   (stream == Stream::out ? out : error)
       .log(spdlog::source_loc(), level == Level::error ? spdlog::level::err : spdlog::level::warn,

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "base/text.h"
@@ -12,11 +13,18 @@ namespace opkg {
 enum class Stream : uint8_t { out, error };
 enum class Level : uint8_t { warning, error };
 
-void print_lines(const Strings& lines);
-// For text that is not the user's: help, JSON and generated files.
-void print_raw(std::string_view text);
+inline constexpr std::string_view kDetailIndent = "  ";
 
-// "error: headline", then each detail indented.
+// Nothing for a pipe or a file, whose lines are never wrapped.
+std::optional<size_t> terminal_width(Stream stream);
+
+void print_lines(const Strings& lines);
+// The same, wrapped to the terminal.
+void print_prose(const Strings& lines);
+// For text that is not the user's: help, JSON and generated files.
+void print_raw(std::string_view text, Stream stream = Stream::out);
+
+// "error: headline", then each detail indented. Both are wrapped to the terminal.
 void print_diagnostic(Stream stream, Level level, std::string_view headline,
                       const Strings& details);
 

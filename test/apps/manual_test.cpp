@@ -18,9 +18,7 @@ struct Manual : Sandbox {
     return lines;
   }
 
-  Names commands() const {
-    return lines_of(R"(opkg --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z-]+) .*/\1/p')");
-  }
+  Names commands() const { return lines_of(R"(opkg --help | sed -nE 's/^  ([a-z-]+)  .*/\1/p')"); }
 
   // Both the letters and the long names.
   Names flags_of(const std::string& command) const {
@@ -78,19 +76,46 @@ TEST_CASE_METHOD(Sandbox, "help: the manual lists exactly the findings, at their
   CHECK(ok("opkg manual findings | sort") == documented);
 }
 
-TEST_CASE_METHOD(Sandbox, "help: the man page renders, and the completions complete") {
+TEST_CASE_METHOD(Manual, "help: it fits 80 columns, and bare opkg shows it") {
+  REQUIRE(commands().contains("uninstall"));
+  std::string all = ok("opkg --help");
+  CHECK_THAT(all, Contains("\nMake a package:\n  bundle ") && Contains("\nLook into a package:\n"));
+  const Run bare = run("opkg");
+  CHECK(bare.code == 2);
+  CHECK(bare.out.empty());
+  CHECK(bare.error == all);
+  for (const std::string& command : commands()) all += ok(format("opkg {} --help", command));
+  for (const std::string_view line : opkg::split(all, "\n")) {
+    INFO(line);
+    CHECK(line.size() <= 80);
+  }
+}
+
+TEST_CASE_METHOD(Sandbox, "help: the man page renders") {
   CHECK(ok("opkg manual man > opkg.1 && LC_ALL=C.UTF-8 man --warnings -l opkg.1 > page").empty());
   CHECK_THAT(read("page"), Contains("opkg verify SRC") && Contains("--strict"));
-  const auto bash = [&](const std::string& words) {
-    return ok("source <(opkg manual bash); COMP_WORDS=(" + words +
-              "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _opkg; echo ${COMPREPLY[@]}");
-  };
-  CHECK(bash("opkg ver") == "verify\n");
-  CHECK(bash("opkg verify --str") == "--strict\n");
+}
 
-  CHECK_THAT(
-      ok("opkg manual zsh > _opkg && TERM=xterm timeout 60 zsh -f $SOURCE/test/apps/complete.zsh"),
-      Contains("got:verify --strict:end"));
+TEST_CASE_METHOD(Sandbox, "help: each shell completes commands, flags and values") {
+  const std::map<std::string, std::string> completed = {
+      {"veri\t--stri\t", "verify --strict"},
+      {"pack -p aa\t", "pack -p aarch64"},
+      {"verify --platform=x\t", "verify --platform=x86_64"},
+      {"verify --soc ascend910b,ascend310p\t", "verify --soc ascend910b,ascend310p"},
+      {"kernels -u ascend310b,ascend6\t", "kernels -u ascend310b,ascend610lite"},
+      {"doctor --soc ascend95\t", "doctor --soc ascend950"},
+      {"verify --allow kernel-tr\t", "verify --allow kernel-truncated"},
+      {"bundle --compress z\t", "bundle --compress zstd"},
+      {"index --op-range r\t", "index --op-range relocatable"},
+      {"index -p aa\t", "index -p aardvark"}};  // here -p is a path
+  const std::string shell = GENERATE("bash", "zsh");
+  ok(format("opkg manual {} > _opkg && touch aardvark", shell));
+  std::string lines;
+  for (const auto& [typed, whole] : completed) lines += format(" '{}'", typed);
+  const std::string screen =
+      ok(format("TERM=xterm timeout 60 zsh -f $SOURCE/test/apps/complete.zsh {}{}", shell, lines));
+  for (const auto& [typed, whole] : completed)
+    CHECK_THAT(screen, Contains("got:" + whole + ":end"));
 }
 
 }  // namespace test

@@ -58,7 +58,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of a kernel") {
   SECTION("for another SoC") {
     write(object, synthetic::kernel_object("x", {}, k310p));
     CHECK_THAT(finds({"kernel-wrong-soc", "sha256-mismatch"}, 1), Contains("built for ascend310p"));
-    CHECK_THAT(ok("opkg pack customize -o out"), Contains("warning: " + object));
+    CHECK_THAT(ok("opkg pack customize -o out"),
+               Contains("warning: ") && Contains("where: " + object));
   }
   SECTION("for the host") {
     write(object, synthetic::kernel_object("x", {}, k910b, EM_AARCH64));

@@ -154,7 +154,8 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
     library(acme + api, host_source(), "-Lgone -lgone");
     CHECK(cause(kNoApi, 1) == "library-cannot-load");
     CHECK_THAT(run(command("--log log")).out,
-               Catch::StartsWith("likeliest cause: " + path(acme + api)));
+               Catch::StartsWith("likeliest cause: libcust_opapi.so needs libgone.so") &&
+                   Contains("\n  where: " + path(acme + api)));
   }
   SECTION("a symbol is undefined") {
     library(acme + api,

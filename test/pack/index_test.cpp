@@ -90,7 +90,8 @@ TEST_CASE_METHOD(Kernels, "index: an empty op folder and broken JSON are refused
   for (const char* flag : {"", " --skip-error", " --skip-error="}) {
     refuses(kIndex + flag, {"ascend910b/failed", "empty"});
   }
-  CHECK_THAT(ok(kIndex + " --skip-error ON"), Contains("warning: ascend910b/failed"));
+  CHECK_THAT(ok(kIndex + " --skip-error ON"),
+             Contains("warning: this op folder is empty; where: ascend910b/failed"));
   ok("rmdir ascend910b/failed");
   write("ascend910b/op/cut.json", "{\"binFileName\": ");
   add("ascend910b/op", "Odd" + kHash, R"("coreType": "MIX")",
@@ -167,7 +168,7 @@ TEST_CASE_METHOD(Kernels,
   add("store", "Op" + kHash);
   write("ascend910b/op/bare.json", R"({"binFileName": "bare"})");
   CHECK_THAT(ok("ln -s $PWD/store/* ascend910b/op/ && " + kIndex),
-             Contains("bare.json: it has no supportInfo"));
+             Contains("bare.json has no supportInfo"));
   ok("test -L ascend910b/op/Op* && grep filePath store/*");
 }
 

@@ -42,11 +42,12 @@ TEST_CASE_METHOD(Packed, "refusal: all broken kernels and JSON are named in one 
   write(kernel(".o", 3), "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n");
   write(kernel(".json", 4), "{\n \"binFileName\": \"Mul");
   ok("rm " + kernel(".json", 5));
-  refuses(kPack, {kernel(".json", 0) + ": its kernel", kernel(".o", 1) + ": it is cut short",
-                  kernel(".o", 2) + ": it is cut short",
-                  kernel(".o", 3) + ": not an ELF file (it is a Git LFS pointer)", "git lfs pull",
-                  kernel(".json", 4) + ": not valid JSON at line 2, column 21: it is cut short",
-                  "mul.json: it points at ascend910b/mul/"});
+  refuses(kPack,
+          {"is missing; where: " + kernel(".json", 0), "bytes; where: " + kernel(".o", 1),
+           "is cut short at 10 bytes; where: " + kernel(".o", 2),
+           "not an ELF file (it is a Git LFS pointer); where: " + kernel(".o", 3), "git lfs pull",
+           "not valid JSON at line 2, column 21: it is cut short; where: " + kernel(".json", 4),
+           "mul.json points at ascend910b/mul/"});
   CHECK(JsonReport(*this, kPack + " --json", 1)["/ok"] == "false");
   ok(kPack + " --no-check");
   refuses(kPack, {"kernel-missing"});
@@ -170,7 +171,7 @@ TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
   const Run result = run("bash $SOURCE/test/pack/edit_while_packing.sh " + tree.binary() +
                          "/dynamic/add_custom.py");
   CHECK(result.code == 1);
-  CHECK_THAT(result.error, Contains("add_custom.py: it changed while"));
+  CHECK_THAT(result.error, Contains("add_custom.py changed while"));
   CHECK(stamps("out") == before);
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Flag kOutputFlag{"output", 'o', "FILE",
                            "The .run, .tar.gz, .tar.xz or .tar.zst to write"};
-constexpr Flag kCompressFlag{"compress", '\0', "NAME",
+constexpr Flag kCompressFlag{"compress", '\0', "COMPRESSOR",
                              "For a .run: gzip (the default), xz or zstd"};
 
 Outcome run(const Arguments& arguments, Report& report) {

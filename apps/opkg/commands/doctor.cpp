@@ -46,7 +46,7 @@ Command doctor_command() {
           .examples = {"opkg doctor", "opkg doctor AddCustom --soc ascend910b",
                        "opkg doctor --log error.txt", "opkg doctor 561003"},
           .purpose = Report::Purpose::gate,
-          .output = Command::Output::answer,
+          .output = Command::Output::explanation,
           .run = run};
 }
 
