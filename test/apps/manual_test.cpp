@@ -118,4 +118,26 @@ TEST_CASE_METHOD(Sandbox, "help: each shell completes commands, flags and values
     CHECK_THAT(screen, Contains("got:" + whole + ":end"));
 }
 
+TEST_CASE_METHOD(Sandbox, "manual: the guide's commands print what it shows") {
+  ok("ln -s $SOURCE/examples . && $SOURCE/test/apps/replay.sh $SOURCE/docs/guide.md");
+
+  INFO("The README's session starts from the guide's build folder.");
+  ok("$SOURCE/test/apps/replay.sh $SOURCE/README.md");
+}
+
+TEST_CASE_METHOD(Sandbox, "manual: a page that shows other output fails its replay") {
+  write("page",
+        "```console\n$ opkg \\\n  pakc\nerror: unknown command \"pakc\"\n"
+        "  did you mean `opkg pack`?\n$ echo $?\n2\n```\n");
+  ok("$SOURCE/test/apps/replay.sh page");
+  replace("page", "\n2\n", "\n0\n");
+  CHECK(run("$SOURCE/test/apps/replay.sh page").code == 1);
+}
+
+TEST_CASE_METHOD(Sandbox, "manual: each link leads to a page and a heading") {
+  ok("cd $SOURCE && test/apps/check_links.sh README.md docs/*.md");
+  write("page.md", "# A `title`: here\n[a](#a-title-here) [b](#gone) [c](lost.md)\n");
+  refuses("$SOURCE/test/apps/check_links.sh page.md", {"#gone", "lost.md"});
+}
+
 }  // namespace test
