@@ -125,8 +125,9 @@ std::vector<size_t> fingerprints_of(const Strings& keys) {
   std::vector<size_t> fingerprints;
   fingerprints.reserve(keys.size() + 1);
   size_t sum = 0;
-  for (const std::string& key : keys)
+  for (const std::string& key : keys) {
     sum += fingerprints.emplace_back(std::hash<std::string_view>()(key));
+  }
   fingerprints.push_back(sum);
   return fingerprints;
 }

@@ -102,6 +102,22 @@ const KernelJson* indexable_kernel(const PackageChecker& checker, const Entry& e
   return kernel != nullptr && kernel->is_kernel() && kernel->has_support_info ? kernel : nullptr;
 }
 
+void report_undescribed(const PackageChecker& checker, const std::vector<bool>& is_described) {
+  const Entries& entries = checker.package().entries;
+  const bool is_loose = checker.package().traits.is_loose;
+  for (const Entry& object : entries) {
+    if (is_described[&object - entries.data()] ||
+        checker.facts_of<BinaryFacts>(object) == nullptr ||
+        (!is_loose && locate(object.path).role != Role::kernel_object)) {
+      continue;
+    }
+    const Entry* const json = find_entry(entries, with_suffix(object.path, ".json"));
+    if (json != nullptr && checker.facts_of<KernelJson>(*json) == nullptr) continue;
+    checker.report().add(is_loose ? kSidecarMissing.at(Severity::warning) : kSidecarMissing,
+                         object.place(), "no JSON describes this kernel");
+  }
+}
+
 }  // namespace
 
 void check_kernel_pairs(const PackageChecker& checker) {
@@ -124,18 +140,7 @@ void check_kernel_pairs(const PackageChecker& checker) {
       if (!is_loose) check_entries(checker, *object, *kernel);
     }
   }
-
-  for (const Entry& object : entries) {
-    if (is_described[&object - entries.data()] ||
-        checker.facts_of<BinaryFacts>(object) == nullptr ||
-        (!is_loose && locate(object.path).role != Role::kernel_object)) {
-      continue;
-    }
-    const Entry* const json = find_entry(entries, with_suffix(object.path, ".json"));
-    if (json != nullptr && checker.facts_of<KernelJson>(*json) == nullptr) continue;
-    checker.report().add(is_loose ? kSidecarMissing.at(Severity::warning) : kSidecarMissing,
-                         object.place(), "no JSON describes this kernel");
-  }
+  report_undescribed(checker, is_described);
 }
 
 void check_kernel_keys(const PackageChecker& checker) {

@@ -76,8 +76,9 @@ class Listings {
 
   // Neighbouring kernels ask for the same one.
   bool has_file(const std::string& path) {
-    if (last_found_ == nullptr || last_found_->path != path)
+    if (last_found_ == nullptr || last_found_->path != path) {
       last_found_ = find_entry(entries_, path);
+    }
     return last_found_ != nullptr;
   }
 

@@ -49,8 +49,9 @@ struct Interface {
 // Which parts of a signature are named, and so do not stand for any.
 Signature outline_of(Signature signature) {
   for (auto* const side : {&signature.inputs, &signature.outputs}) {
-    for (TensorType& type : *side)
+    for (TensorType& type : *side) {
       type = {type.dtype.empty() ? "" : "*", type.format.empty() ? "" : "*"};
+    }
   }
   return signature;
 }
@@ -75,8 +76,9 @@ std::string shared_parts(const Signature& signature, const Signature& outline) {
 class Offers {
  public:
   explicit Offers(const std::vector<OfferedSignature>& rows) {
-    for (const OfferedSignature& row : rows)
+    for (const OfferedSignature& row : rows) {
       groups_[outline_of(row.signature)].rows.push_back(&row);
+    }
   }
 
   // The best of the rows that stand for this signature, or null.
@@ -102,8 +104,9 @@ class Offers {
     const Table& table_for(const Signature& asked) {
       const auto [table, is_new] = tables.try_emplace(asked);
       if (!is_new) return table->second;
-      for (const OfferedSignature* const row : rows)
+      for (const OfferedSignature* const row : rows) {
         improve(table->second[shared_parts(row->signature, asked)], row);
+      }
       return table->second;
     }
   };

@@ -67,8 +67,9 @@ const Entry* find_entry(const Entries& entries, std::string_view path) {
 const Entry* find_entry_near(const Entries& entries, std::string_view path, const Entry* near) {
   const ptrdiff_t middle = near == nullptr ? 0 : near - entries.data();
   for (const ptrdiff_t place : {middle + 1, middle + 2, middle - 1, middle + 3}) {
-    if (place >= 0 && place < std::ssize(entries) && entries[place].path == path)
+    if (place >= 0 && place < std::ssize(entries) && entries[place].path == path) {
       return &entries[place];
+    }
   }
   return find_entry(entries, path);
 }

@@ -313,8 +313,9 @@ class PlanReader {
     for (const InstallRule& rule : plan_.rules) {
       for (const std::string& source : rule.is_for_folders ? rule.sources : Strings()) {
         const std::string target = rule.target_of(source);
-        if (const auto below = path_in_vendor(target))
+        if (const auto below = path_in_vendor(target)) {
           folder_rules_.emplace(format("{}/", *below), &rule);
+        }
       }
     }
   }
