@@ -65,6 +65,7 @@ void for_each_file(const Entries& entries, const Pass& pass,
   const auto read_one = [&](size_t worker, size_t position) {
     const Entry& entry = entries[chosen[position]];
     const Loan loan(budget, readers[worker], entry.size);
+    const FileProgress share(entry.size);
     Bytes bytes;
     try {
       bytes = readers[worker].read(entry);
@@ -74,7 +75,6 @@ void for_each_file(const Entries& entries, const Pass& pass,
       return;
     }
     visit({worker, chosen[position], entry, bytes});
-    progress.advance(entry.size);
   };
   if (pass.is_in_order) {
     for (size_t position = 0; position < chosen.size(); ++position) read_one(0, position);
