@@ -237,6 +237,8 @@ class InterfaceDiff {
         add("api", api->op_type, format("removed API {}", name), true);
         continue;
       }
+      // A package that was cut down still exports the API. "removed op" has said it all.
+      if (before_.ops.contains(api->op_type) && !after_.ops.contains(api->op_type)) continue;
       for (const Api::Function& function : api->functions) {
         compare_function(*api, function, *now->second);
       }

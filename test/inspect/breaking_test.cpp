@@ -92,6 +92,10 @@ TEST_CASE_METHOD(Released, "breaking: signatures, ops, SoCs and the host") {
     refuses("opkg diff customize old --breaking",
             {"removed SoC ascend310p", "removed op New", "2 breaking changes"});
   }
+  SECTION("an op that was cut out is one change, and not one for each of its functions") {
+    ok("opkg bundle old --without-op AddCustom -o slim.tgz");
+    refuses("opkg diff old slim.tgz --breaking", {"removed op AddCustom\n1 breaking change"});
+  }
   SECTION("glibc") {
     library(tiling, host_source() + "#include <dlfcn.h>\nvoid* f(void) { return dlopen(0, 0); }");
     CHECK(breaks("and now needs 2.34"));
