@@ -18,7 +18,8 @@ const Rule kApiNotExported{"api-not-exported", Severity::error,
                            Affects::aclnn};
 const Rule kApiWithoutOp{
     "api-without-op", Severity::warning, "unless it only calls other ops, every call fails",
-    "build in a clean folder; if it is meant, verify takes --allow", Affects::aclnn};
+    "if it is meant, as after --op, accept it with --allow; otherwise build in a clean folder",
+    Affects::aclnn};
 const Rule kOpWithoutApi{"op-without-api", Severity::warning, "the op serves graphs only",
                          "build the API library from the same sources as the kernels",
                          Affects::aclnn};
