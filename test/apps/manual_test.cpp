@@ -114,8 +114,9 @@ TEST_CASE_METHOD(Sandbox, "help: each shell completes commands, flags and values
   for (const auto& [typed, whole] : completed) lines += format(" '{}'", typed);
   const std::string screen =
       ok(format("TERM=xterm timeout 60 zsh -f $SOURCE/test/apps/complete.zsh {}{}", shell, lines));
-  for (const auto& [typed, whole] : completed)
+  for (const auto& [typed, whole] : completed) {
     CHECK_THAT(screen, Contains("got:" + whole + ":end"));
+  }
 }
 
 TEST_CASE_METHOD(Sandbox, "manual: the guide's commands print what it shows") {
