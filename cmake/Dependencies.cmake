@@ -36,8 +36,8 @@ opkg_import(spdlog PACKAGE libspdlog-dev HEADER spdlog/spdlog.h)
 opkg_import(cli11 PACKAGE libcli11-dev HEADER CLI/CLI.hpp)
 opkg_import(rapidjson PACKAGE rapidjson-dev HEADER rapidjson/reader.h)
 
-# ObjCopy and what it needs, in link order.
+# ObjCopy, the ELF emitter and what they need, in link order.
 opkg_import(llvm PACKAGE llvm-19-dev HEADER llvm/ObjCopy/ELF/ELFObjcopy.h HINTS /usr/lib/llvm-19
-  ARCHIVES LLVMObjCopy LLVMObject LLVMTextAPI LLVMMCParser LLVMIRReader LLVMAsmParser LLVMMC
+  ARCHIVES LLVMObjCopy LLVMObjectYAML LLVMObject LLVMTextAPI LLVMMCParser LLVMIRReader LLVMAsmParser LLVMMC
            LLVMDebugInfoCodeView LLVMBitReader LLVMCore LLVMRemarks LLVMBitstreamReader
            LLVMBinaryFormat LLVMTargetParser LLVMSupport LLVMDemangle z zstd)

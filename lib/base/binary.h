@@ -23,6 +23,8 @@ class BinaryWriter {
     raw(value);
   }
 
+  Digest digest() && { return digest_of(bytes_); }
+
   // Everything written, then its digest.
   std::string sealed() && {
     raw(digest_of(bytes_).bytes());

@@ -17,6 +17,7 @@ namespace opkg {
 struct BinaryFacts {
   std::string sha256;  // only where it was asked for
   Strings functions;   // sorted; none without a symbol table
+  bool operator==(const BinaryFacts&) const = default;
 };
 
 struct LibraryFacts {

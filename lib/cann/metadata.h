@@ -35,6 +35,7 @@ struct KernelJson {
   bool is_for_cuda = false;
   bool is_for_cpu = false;
 
+  bool operator==(const KernelJson&) const = default;
   bool is_kernel() const { return !bin_file_name.empty(); }
   bool is_sidecar() const { return is_kernel() || !kernel_name.empty(); }
   std::string object_name() const { return bin_file_name + bin_file_suffix; }

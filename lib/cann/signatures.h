@@ -46,6 +46,7 @@ class Support {
   // `depth` is that of the keys "inputs" and "outputs".
   void take(const JsonEvent& event, size_t depth);
 
+  bool operator==(const Support&) const = default;
   bool is_empty() const { return slots_.empty(); }
   Match match(const Signature& wanted) const;
   Signature signature() const;
@@ -60,6 +61,7 @@ class Support {
     bool is_output = false;
     bool matches_by_width = false;
     Formats formats = Formats::plain_ones;
+    bool operator==(const Slot&) const = default;
   };
 
   static void take_key(std::string_view key, std::string_view value, Slot& slot);

@@ -12,27 +12,25 @@ struct TableRow {
   uint64_t size;
 };
 
-// The table that the registry source and the GE header both hold.
-class PackageTable {
- public:
-  // `manifest.path` is not used.
-  PackageTable(std::string_view vendor, const std::vector<TableRow>& rows,
-               const TableRow& manifest);
+// These give the C++ of one table, in the namespace `scope`. A whole package's table has a
+// manifest, whose `path` is not used.
+std::string table_with_rows(std::string_view scope, std::string_view top_folder,
+                            const std::vector<TableRow>& rows, const TableRow* manifest);
+std::string table_in_archive(std::string_view scope, std::string_view root_symbol);
 
-  std::string registry_source() const;
-  std::string ge_header() const;
+inline constexpr std::string_view kPackageScope = "opkg_package";
+std::string registry_source(std::string_view vendor, std::string_view table);
+std::string ge_header(std::string_view table);
 
- private:
-  std::string vendor_;
-  std::string table_;
-};
-
-struct SocRows {
+// How many of an op's rows are for this SoC.
+struct SocSpan {
   std::string soc;
-  std::vector<TableRow> rows;
+  size_t count;
 };
 
-// <Op>_op_resource.h. The op type must be fit for an identifier.
-std::string op_header(std::string_view op_type, const std::vector<SocRows>& socs);
+// For <Op>_op_resource.h. The op type must be fit for an identifier.
+std::string op_scope(std::string_view op_type);
+std::string op_header(std::string_view op_type, const std::vector<SocSpan>& socs,
+                      std::string_view table);
 
 }  // namespace opkg

@@ -17,7 +17,7 @@ void collect_symbols(Bytes archive, Bytes member, EmbeddedContent& content) {
   const bool is_ours = std::ranges::any_of(
       symbols, [](const ElfSymbol& symbol) { return symbol.name.starts_with("opkg_"); });
   for (const ElfSymbol& symbol : symbols) {
-    if (!symbol.name.starts_with(is_ours ? "opkg_" : "_binary_")) continue;
+    if (!symbol.name.starts_with(is_ours ? "opkg_" : kAliasPrefix)) continue;
     content.machine = header->machine;
     const uint64_t offset = symbol.rest_of_section.data() - archive.data();
     content.symbols.try_emplace(std::string(symbol.name),

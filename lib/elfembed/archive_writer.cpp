@@ -1,173 +1,217 @@
 #include "elfembed/archive_writer.h"
 
+#include <bit>
 #include <unordered_map>
 
+#include "base/binary.h"
 #include "base/error.h"
 #include "base/parallel.h"
-#include "base/path.h"
+#include "base/progress.h"
+#include "elfembed/table_object.h"
 
 namespace opkg {
-namespace {
 
-constexpr std::string_view kArchiveMagic = "!<arch>\n";
-constexpr uint64_t kHeaderSize = 60;
-constexpr uint64_t kLargestMember = 9'999'999'999;  // the header has ten digits for it
-
-// Two archives of this size, and the host code, still fit 32-bit displacements.
-constexpr uint64_t kFarPayload = uint64_t{512} << 20;
-
-uint64_t even(uint64_t size) { return size + (size & 1); }
-
-// Time, owner and mode are fixed, so that the bytes depend on the input alone.
-std::string member_header(std::string_view name, uint64_t size) {
-  return format("{:<16}0           0     0     644     {:<10}`\n", name, size);
-}
-
-void write_big_endian(WriteBuffer& out, uint64_t value, uint64_t size) {
-  std::string bytes(size, '\0');
-  for (size_t place = size; place-- > 0; value >>= 8) bytes[place] = static_cast<char>(value);
-  out.write(bytes);
-}
-
-}  // namespace
-
-ArchiveWriter::ArchiveWriter(const File& file, Manifest plan, Platform platform)
+ArchiveWriter::ArchiveWriter(const File& file, Manifest plan, Platform platform,
+                             const std::optional<Grouping>& grouping)
     : file_(file),
       manifest_(std::move(plan)),
-      platform_(platform),
-      manifest_symbol_(opkg::manifest_symbol("")),
-      manifest_size_(encode_manifest(manifest_).size()),
-      members_(manifest_.files.size() + 1),
-      buffers_(worker_count(), WriteBuffer(file)) {
-  uint64_t payload_size = 0;
-  for (const ManifestFile& listed : manifest_.files) payload_size += listed.size;
-  far_ = payload_size > kFarPayload;
-  choose_aliases();
-  lay_out();
+      plan_(manifest_, platform, grouping),
+      machine_(static_cast<uint16_t>(platform)),
+      workers_(worker_count(), Worker{WriteBuffer(file)}),
+      contents_(slots().size()) {
+  file_.reserve(plan_.size());
 }
 
-// Flat, short and unique across both archives, because builds unpack them into one folder.
-std::string ArchiveWriter::member_name(size_t index) const {
-  const std::string prefix = manifest_.kind == ArchiveKind::registry
-                                 ? format("reg_{}", manifest_.vendor.substr(0, 100))
-                                 : "ker";
-  if (is_manifest(index)) return prefix + ".manifest.o";
-  return format("{}.{}.{}.o", prefix, index,
-                objcopy_name(name_of(manifest_.files[index].path).substr(0, 100)));
-}
-
-PayloadObject ArchiveWriter::object_for(size_t index) const {
-  PayloadObject object{.machine = static_cast<uint16_t>(platform_), .far = far_};
-  if (is_manifest(index)) {
-    object.symbol = manifest_symbol_;
-  } else {
-    object.symbol = content_symbol(manifest_.files[index]);
-    object.alias = members_[index].alias;
-    object.writable = manifest_.files[index].writable;
+Digest ArchiveWriter::key_of(const Slot& slot) const {
+  BinaryWriter key;
+  key.u32(machine_);
+  for (const size_t file : slot.files) {
+    const PayloadObject object = plan_.object_for(file);
+    key.text(object.symbol);
+    key.text(object.alias);
+    key.text(section_for(object).name);
   }
-  return object;
+  return std::move(key).digest();
 }
 
-// Each name ends in a NUL, as the index wants it.
-std::string ArchiveWriter::symbols_of(size_t index) const {
-  const std::string& alias = members_[index].alias;
-  std::string names = object_for(index).symbol + '\0';
-  if (alias.empty()) return names;
-  for (const char* ending : {"_start", "_end", "_size"}) {
-    names.append("_binary_").append(alias).append(ending) += '\0';
+std::string ArchiveWriter::memo() const {
+  BinaryWriter out;
+  out.u64(slots().size());
+  for (size_t slot = 0; slot < slots().size(); ++slot) {
+    out.raw(contents_[slot].key.bytes());
+    out.u64(contents_[slot].repeats);
+    out.u64(slots()[slot].offset);
+    out.u64(slots()[slot].size);
   }
-  return names;
+  return std::move(out).sealed();
 }
 
-// An alias that two paths share is left out: a link error beats the wrong file.
-void ArchiveWriter::choose_aliases() {
-  std::unordered_map<std::string_view, size_t> first_user(manifest_.files.size());
-  std::vector<size_t> ambiguous;
-  for (size_t index = 0; !is_manifest(index); ++index) {
-    members_[index].alias = objcopy_name(join_path(manifest_.vendor, manifest_.files[index].path));
-    const auto [first, is_new] = first_user.try_emplace(members_[index].alias, index);
-    if (!is_new) ambiguous.insert(ambiguous.end(), {first->second, index});
+void ArchiveWriter::reuse(File earlier, Bytes memo,
+                          const std::function<const Digest*(size_t)>& known) {
+  const File& source = earlier_.emplace(std::move(earlier));
+  BinaryReader in(memo);
+  for (uint64_t left = in.u64(); left > 0; --left) {
+    earlier_slots_.push_back({in.digest(), in.u64(), in.u64(), in.u64()});
   }
-  for (const size_t index : ambiguous) members_[index].alias.clear();
-}
+  std::unordered_map<Bytes, const EarlierSlot*> by_key(earlier_slots_.size());
+  for (const EarlierSlot& slot : earlier_slots_) by_key.emplace(slot.key.bytes(), &slot);
 
-void ArchiveWriter::lay_out() {
-  uint64_t members_size = 0;
-  for (size_t index = 0; index < members_.size(); ++index) {
-    Member& member = members_[index];
-    member.name_offset = member_names_size_;
-    member_names_size_ += member_name(index).size() + 2;
-    member.offset = members_size;
-    member.size = object_size_bound(
-        object_for(index), is_manifest(index) ? manifest_size_ : manifest_.files[index].size);
-    if (member.size > kLargestMember) {
-      throw Error(manifest_.files.at(index).path, "an archive cannot hold a file of 10 GB or more");
+  progress.begin("copying", plan_.size());
+  parallel_for(slots().size(), [&](size_t worker_number, size_t index) {
+    const Slot& slot = slots()[index];
+    for (const size_t file : slot.files) {
+      const Digest* const digest = known(file);
+      if (digest == nullptr) return;
+      manifest_.files[file].digest = *digest;
     }
-    members_size += kHeaderSize + member.size;
-    symbol_count_ += member.symbol_count();
-    symbol_names_size_ += symbols_of(index).size();
+    const auto found = by_key.find(key_of(slot).bytes());
+    if (found == by_key.end()) return;
+    const EarlierSlot& same = *found->second;
+    Worker& worker = workers_[worker_number];
+    worker.reader.read(source, same.offset, slot.size);
+    worker.out.seek(slot.offset);
+    worker.out.write(worker.reader.with_headers(plan_.members_of(slot, same.repeats)));
+    worker.reader.release();
+    contents_[index] = {true, true, same.key, same.repeats};
+    progress.advance(slot.size);
+  });
+  for (Worker& worker : workers_) worker.out.flush();
+}
+
+std::optional<Bytes> ArchiveWriter::earlier_version(size_t worker, size_t file, uint64_t size,
+                                                    const Digest& digest) {
+  const size_t slot = plan_.slot_of(file);
+  if (!earlier_ || slot >= earlier_slots_.size()) return std::nullopt;
+  SlotReader& reader = workers_[worker].reader;
+  reader.read(*earlier_, earlier_slots_[slot].offset, earlier_slots_[slot].size);
+  return reader.find({.size = size, .digest = digest, .writable = manifest_.files[file].writable});
+}
+
+std::optional<Bytes> ArchiveWriter::recall(size_t worker_number, size_t file) {
+  Worker& worker = workers_[worker_number];
+  const size_t index = plan_.slot_of(file);
+  const Slot& slot = slots()[index];
+  if (file == slot.files.front()) {
+    worker.added = 0;
+    worker.group.clear();
+    worker.reader.release();
+    if (was_copied(index)) worker.reader.read(file_, slot.offset, slot.size);
   }
-
-  const auto front_size = [&] {
-    return kArchiveMagic.size() + (2 * kHeaderSize) + index_size() + even(member_names_size_);
-  };
-  if (front_size() + members_.back().offset > UINT32_MAX) index_word_size_ = 8;
-  first_member_ = front_size();
-  file_.reserve(first_member_ + members_size);
+  if (!was_copied(index)) return std::nullopt;
+  return worker.reader.get(manifest_.files[file]);
 }
 
-uint64_t ArchiveWriter::index_size() const {
-  return even((index_word_size_ * (1 + symbol_count_)) + symbol_names_size_);
+void ArchiveWriter::add(size_t worker_number, size_t file, Bytes bytes, const Digest& digest) {
+  Worker& worker = workers_[worker_number];
+  const size_t index = plan_.slot_of(file);
+  const Slot& slot = slots()[index];
+  if (was_copied(index)) return;
+  manifest_.files[file].digest = digest;
+  if (slot.is_group()) worker.group.add(plan_.object_for(file), bytes);
+  // The count falls short if a file could not be read, and then the job fails.
+  if (++worker.added < slot.files.size()) return;
+  write_member(slot, worker.out, [&] {
+    if (slot.is_group()) {
+      worker.group.write(worker.out);
+    } else {
+      write_object(plan_.object_for(file), bytes, worker.out);
+    }
+  });
+  contents_[index] = {.is_written = true, .key = key_of(slot)};
 }
 
-void ArchiveWriter::write_member(size_t index, Bytes bytes, WriteBuffer& out) const {
-  const Member& member = members_[index];
-  out.seek(first_member_ + member.offset);
-  out.write(member_header(format("/{}", member.name_offset), member.size));
-  const uint64_t end = out.position() + member.size;
-  parsing(file_.name(), [&] { write_object(object_for(index), bytes, out); });
+void ArchiveWriter::write_member(const ArchivePlan::Member& member, WriteBuffer& out,
+                                 const std::function<void()>& write_object) const {
+  out.seek(member.offset);
+  out.write(ArchivePlan::header(member));
+  parsing(file_.name(), write_object);
+  const uint64_t end = member.offset + member.size;
   if (out.position() > end) {
-    throw Error(file_.name(), format("LLVM made {} larger than planned", member_name(index)),
+    throw Error(file_.name(), "LLVM made an object larger than planned",
                 "this is a bug in opkg; please report it");
   }
   out.write(std::string(end - out.position(), '\0'));
 }
 
-void ArchiveWriter::add(size_t worker, size_t index, Bytes bytes, const Digest& digest) {
-  manifest_.files[index].digest = digest;
-  write_member(index, bytes, buffers_[worker]);
-}
-
-void ArchiveWriter::write_index_and_names() const {
-  WriteBuffer offsets(file_);
-  offsets.write(kArchiveMagic);
-  offsets.write(member_header(index_word_size_ == 8 ? "/SYM64/" : "/", index_size()));
-  write_big_endian(offsets, symbol_count_, index_word_size_);
-
-  WriteBuffer names(file_);
-  names.seek(offsets.position() + (symbol_count_ * index_word_size_));
-  for (size_t index = 0; index < members_.size(); ++index) {
-    names.write(symbols_of(index));
-    for (uint64_t symbol = 0; symbol < members_[index].symbol_count(); ++symbol) {
-      write_big_endian(offsets, first_member_ + members_[index].offset, index_word_size_);
+// A linker takes a member whole. So the files of a group that an earlier slot also holds move to a
+// member of their own, which only a use of their aliases brings in. Which these are is known only
+// at the end, and they are few unless two SoCs share their kernels.
+std::vector<uint64_t> ArchiveWriter::find_repeats() const {
+  std::vector<uint64_t> repeats(slots().size());
+  if (slots().size() == manifest_.files.size()) return repeats;
+  using FirstSlots = std::unordered_map<Bytes, size_t>;
+  FirstSlots of_writable(manifest_.files.size());
+  FirstSlots of_others(manifest_.files.size());
+  for (size_t slot = 0; slot < slots().size(); ++slot) {
+    const std::vector<size_t>& files = slots()[slot].files;
+    for (size_t at = 0; at < files.size(); ++at) {
+      const ManifestFile& file = manifest_.files[files[at]];
+      FirstSlots& first_slots = file.writable ? of_writable : of_others;
+      if (first_slots.try_emplace(file.digest.bytes(), slot).first->second != slot) {
+        repeats[slot] |= uint64_t{1} << at;
+      }
     }
+    const bool are_all = static_cast<size_t>(std::popcount(repeats[slot])) == files.size();
+    if (are_all || !contents_[slot].is_written) repeats[slot] = 0;
   }
-  offsets.flush();
-  if (names.position() % 2 != 0) names.write({"\0", 1});
-
-  names.write(format("{:<48}{:<10}`\n", "//", even(member_names_size_)));
-  for (size_t index = 0; index < members_.size(); ++index) names.write(member_name(index) + "/\n");
-  if (names.position() % 2 != 0) names.write("\n");
-  names.flush();
+  return repeats;
 }
 
-void ArchiveWriter::finish() {
-  const std::string encoded = encode_manifest(manifest_);
-  manifest_symbol_ = opkg::manifest_symbol(encoded);
-  write_member(manifest_.files.size(), encoded, buffers_.front());
-  for (WriteBuffer& buffer : buffers_) buffer.flush();
-  buffers_.clear();
-  write_index_and_names();
+void ArchiveWriter::split(size_t index, uint64_t repeats, Worker& worker) {
+  const Slot& slot = slots()[index];
+  worker.reader.read(file_, slot.offset, slot.size);
+  for (const ArchivePlan::Member& member : plan_.members_of(slot, repeats)) {
+    worker.group.clear();
+    for (const size_t file : member.files) {
+      worker.group.add(plan_.object_for(file), worker.reader.get(manifest_.files[file]));
+    }
+    write_member(member, worker.out, [&] { worker.group.write(worker.out); });
+  }
+  contents_[index].repeats = repeats;
+}
+
+void ArchiveWriter::finish(const std::vector<Table>& tables) {
+  for (Worker& worker : workers_) worker.out.flush();
+  std::vector<uint64_t> repeats;
+  std::string encoded;
+  run_both([&] { repeats = find_repeats(); },
+           [&] {
+             encoded = encode_manifest(manifest_);
+             manifest_symbol_ = opkg::manifest_symbol(encoded);
+           });
+  parallel_for(slots().size(), [&](size_t worker, size_t slot) {
+    if (repeats[slot] != contents_[slot].repeats) split(slot, repeats[slot], workers_[worker]);
+  });
+  for (Worker& worker : workers_) worker.out.flush();
+  workers_.clear();
+
+  const bool is_registry = manifest_.kind == ArchiveKind::registry;
+  std::vector<ArchivePlan::Member> members;
+  ArchivePlan::Roots roots;
+  uint64_t offset = plan_.size();
+  for (const Table& files : tables) {
+    const uint64_t size = ArchivePlan::kHeaderSize + table_object_bound(manifest_, files);
+    members.push_back({{}, offset, size, plan_.table_name(members.size())});
+    roots.emplace_back(table_symbol(manifest_, files), offset);
+    offset += size;
+  }
+  const auto write_tables = [&] {
+    WriteBuffer out(file_);
+    for (size_t index = 0; index < members.size(); ++index) {
+      const TableRoot root{machine_, roots[index].first, is_registry ? manifest_symbol_ : "",
+                           encoded.size()};
+      write_member(members[index], out,
+                   [&] { write_table_object(root, manifest_, tables[index], out); });
+    }
+    out.flush();
+  };
+  run_both(write_tables, [&] {
+    WriteBuffer out(file_);
+    write_member(plan_.manifest_member(), out,
+                 [&] { write_object(plan_.manifest_object(manifest_symbol_), encoded, out); });
+    out.flush();
+    plan_.write_front(file_, repeats, manifest_symbol_, roots);
+  });
 }
 
 }  // namespace opkg

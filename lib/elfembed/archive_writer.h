@@ -1,66 +1,82 @@
 #pragma once
 
-#include <vector>
+#include <functional>
 
-#include "base/file.h"
-#include "base/platform.h"
-#include "elfembed/manifest.h"
-#include "elfembed/payload_object.h"
+#include "elfembed/archive_plan.h"
+#include "elfembed/group_object.h"
+#include "elfembed/slot_reader.h"
 
 namespace opkg {
 
-// Writes a GNU ar archive of one object per file, then the manifest. Every member's place is
-// known from the sizes alone, so threads write members in any order and the bytes come out the
-// same; llvm::writeArchive would hold them all in memory.
+// Writes a GNU ar archive of embedded files, slot by slot and from any thread; llvm::writeArchive
+// would hold it all in memory. A slot whose files are as they were is copied from the last archive.
 class ArchiveWriter {
  public:
+  using Table = std::vector<size_t>;  // the files of its rows
+
   // `plan` lists the files, without their digests.
-  ArchiveWriter(const File& file, Manifest plan, Platform platform);
+  ArchiveWriter(const File& file, Manifest plan, Platform platform,
+                const std::optional<Grouping>& grouping);
 
-  // Each worker may call this at the same time, once for each file in all.
-  void add(size_t worker, size_t index, Bytes bytes, const Digest& digest);
+  // Copies every slot that it can. `earlier` must be as it was when it gave this memo(). `known`
+  // gives the digest of each file that has not changed since, and null for any other.
+  void reuse(File earlier, Bytes memo, const std::function<const Digest*(size_t)>& known);
+  // What a file held in the earlier archive, if that had it in the slot of the same number.
+  std::optional<Bytes> earlier_version(size_t worker, size_t file, uint64_t size,
+                                       const Digest& digest);
 
-  // Writes the manifest and the symbol index.
-  void finish();
+  // One worker must take a slot's files in a row. It calls recall(), which gives the bytes if the
+  // slot was copied, and then add(). A slot that was copied may be passed over.
+  const std::vector<ArchivePlan::Slot>& slots() const { return plan_.slots(); }
+  bool was_copied(size_t slot) const { return contents_[slot].was_copied; }
+  std::optional<Bytes> recall(size_t worker, size_t file);
+  void add(size_t worker, size_t file, Bytes bytes, const Digest& digest);
 
+  // Writes the manifest, the symbol index and, for a grouped archive, these tables.
+  void finish(const std::vector<Table>& tables);
+
+  // What a later run needs to find its slots in this archive.
+  std::string memo() const;
   const Manifest& manifest() const { return manifest_; }
   const std::string& manifest_symbol() const { return manifest_symbol_; }
-  uint64_t manifest_size() const { return manifest_size_; }
+  uint64_t manifest_size() const { return plan_.manifest_size(); }
 
  private:
-  struct Member {
-    std::string alias;
-    uint64_t name_offset = 0;
-    uint64_t offset = 0;  // from the first member
-    uint64_t size = 0;
-
-    uint64_t symbol_count() const { return alias.empty() ? 1 : 4; }
+  using Slot = ArchivePlan::Slot;
+  struct Content {
+    bool is_written = false;
+    bool was_copied = false;
+    Digest key;  // of all that decides its bytes, but for `repeats`
+    uint64_t repeats = 0;
+  };
+  struct EarlierSlot {
+    Digest key;
+    uint64_t repeats;
+    uint64_t offset;
+    uint64_t size;
+  };
+  struct Worker {
+    WriteBuffer out;
+    SlotReader reader;
+    GroupObject group;
+    size_t added = 0;  // of the slot's files
   };
 
-  bool is_manifest(size_t index) const { return index == manifest_.files.size(); }
-  std::string member_name(size_t index) const;
-  PayloadObject object_for(size_t index) const;
-  std::string symbols_of(size_t index) const;
-  void choose_aliases();
-  void lay_out();
-  uint64_t index_size() const;
-  void write_member(size_t index, Bytes bytes, WriteBuffer& out) const;
-  void write_index_and_names() const;
+  Digest key_of(const Slot& slot) const;
+  void write_member(const ArchivePlan::Member& member, WriteBuffer& out,
+                    const std::function<void()>& write_object) const;
+  std::vector<uint64_t> find_repeats() const;
+  void split(size_t slot, uint64_t repeats, Worker& worker);
 
   const File& file_;
   Manifest manifest_;
-  Platform platform_;
-  bool far_ = false;
+  ArchivePlan plan_;
+  uint16_t machine_;
   std::string manifest_symbol_;
-  uint64_t manifest_size_ = 0;
-  std::vector<Member> members_;
-  std::vector<WriteBuffer> buffers_;
-
-  uint64_t symbol_count_ = 0;
-  uint64_t symbol_names_size_ = 0;
-  uint64_t member_names_size_ = 0;
-  uint64_t index_word_size_ = 4;
-  uint64_t first_member_ = 0;
+  std::vector<Worker> workers_;
+  std::vector<Content> contents_;  // of each slot
+  std::optional<File> earlier_;
+  std::vector<EarlierSlot> earlier_slots_;
 };
 
 }  // namespace opkg

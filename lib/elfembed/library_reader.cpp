@@ -6,22 +6,10 @@
 #include "elfembed/elf_file.h"
 #include "elfembed/embedded.h"
 #include "elfembed/shared_object.h"
+#include "elfembed/table_layout.h"
 
 namespace opkg {
 namespace {
-
-// The layout of Root and Row in templates/table_types.h.in.
-constexpr std::string_view kRootMagic{"OPKG-TABLE-ROOT\0", 16};
-constexpr uint64_t kRootFormat = 16;
-constexpr uint64_t kRootRows = 24;
-constexpr uint64_t kRootCount = 32;
-constexpr uint64_t kRootManifest = 40;
-constexpr uint64_t kRootManifestSize = 48;
-constexpr uint64_t kRowName = 0;
-constexpr uint64_t kRowFolder = 8;
-constexpr uint64_t kRowBegin = 16;
-constexpr uint64_t kRowSize = 24;
-constexpr uint64_t kRowLength = 32;
 
 class TableReader {
  public:

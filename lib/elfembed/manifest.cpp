@@ -84,9 +84,33 @@ std::string manifest_symbol(Bytes encoded) {
   return std::string(kManifestSymbolPrefix) + hex(digest_of(encoded).bytes());
 }
 
+std::string table_symbol(const Manifest& manifest, std::span<const size_t> files) {
+  BinaryWriter paths;
+  paths.text(manifest.vendor);
+  for (const size_t file : files) paths.text(manifest.files[file].path);
+  return "opkg_table_" + hex(digest_of(std::move(paths).sealed()).bytes());
+}
+
+uint64_t alias_symbols_size(std::string_view alias) {
+  if (alias.empty()) return 0;
+  uint64_t size = 0;
+  for (const std::string_view ending : kAliasEndings) {
+    size += kAliasPrefix.size() + alias.size() + ending.size();
+  }
+  return size;
+}
+
 std::string objcopy_name(std::string_view path) {
   std::string name(path);
-  std::ranges::replace_if(name, [](char c) { return !is_alnum(c); }, '_');
+  // A lookup, since branches on such text are hard to predict.
+  static constexpr auto kTurned = [] {
+    std::array<char, UINT8_MAX + 1> turned = {};
+    for (size_t byte = 0; byte < turned.size(); ++byte) {
+      turned[byte] = is_alnum(static_cast<char>(byte)) ? static_cast<char>(byte) : '_';
+    }
+    return turned;
+  }();
+  for (char& c : name) c = kTurned[static_cast<unsigned char>(c)];
   return name;
 }
 

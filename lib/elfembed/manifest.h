@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,11 +38,22 @@ void require_known_format(uint64_t version);
 
 // Equal files get one name, so they link once; different files never share one.
 std::string content_symbol(const ManifestFile& file);
+inline constexpr size_t kContentSymbolSize =
+    std::string_view("opkg_rw_").size() + (2 * sizeof(Digest));
 
 inline constexpr std::string_view kManifestSymbolPrefix = "opkg_manifest_";
 std::string manifest_symbol(Bytes encoded);
 
-// How objcopy turns a path into the middle of `_binary_..._start`.
+// The root of a table that lies in the archive. It depends on the files' paths and not on their
+// bytes, so the C++ that names it outlasts an edit, and fails to link with any other list of files.
+std::string table_symbol(const Manifest& manifest, std::span<const size_t> files);
+
+// objcopy's three names for a file are the prefix, its path as objcopy_name() turns it, and an
+// ending.
+inline constexpr std::string_view kAliasPrefix = "_binary_";
+inline constexpr std::array<std::string_view, 3> kAliasEndings = {"_start", "_end", "_size"};
 std::string objcopy_name(std::string_view path);
+// The length of all three. An empty alias stands for none.
+uint64_t alias_symbols_size(std::string_view alias);
 
 }  // namespace opkg

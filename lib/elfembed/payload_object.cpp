@@ -5,8 +5,8 @@
 #include <llvm/ObjCopy/ELF/ELFConfig.h>
 #include <llvm/ObjCopy/ELF/ELFObjcopy.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
 
+#include "elfembed/buffer_stream.h"
 #include "elfembed/llvm_errors.h"
 
 namespace opkg {
@@ -14,43 +14,14 @@ namespace {
 
 namespace objcopy = llvm::objcopy;
 
-constexpr uint64_t kPayloadAlignment = 64;
 constexpr llvm::StringLiteral kInputSection = ".data";
-constexpr llvm::StringLiteral kStackNote = ".note.GNU-stack";
-
-// LLVM is built without exceptions, so a failed write waits here until LLVM has returned.
-class BufferStream : public llvm::raw_ostream {
- public:
-  explicit BufferStream(WriteBuffer& out) : raw_ostream(/*unbuffered=*/true), out_(out) {}
-
-  void rethrow_failure() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
-
- private:
-  void write_impl(const char* data, size_t size) override {
-    try {
-      out_.write({data, size});
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
-  }
-  uint64_t current_pos() const override { return out_.position(); }
-
-  WriteBuffer& out_;
-  std::exception_ptr failure_;
-};
 
 objcopy::SectionRename placement(const PayloadObject& object) {
-  // aarch64 has no large sections, and GNU ld fails there on a huge .rodata but not on .data.
-  const bool large = object.far && object.machine == llvm::ELF::EM_X86_64;
-  const bool writable = object.writable || (object.far && !large);
+  const SectionKind section = section_for(object);
   int flags = objcopy::SecAlloc | objcopy::SecLoad | objcopy::SecData | objcopy::SecContents;
-  if (!writable) flags |= objcopy::SecReadonly;
-  if (large) flags |= objcopy::SecLarge;
-  const char* const near_name = writable ? ".data" : ".rodata";
-  const char* const far_name = writable ? ".ldata" : ".lrodata";
-  return {kInputSection, large ? far_name : near_name, static_cast<objcopy::SectionFlag>(flags)};
+  if (!section.is_writable) flags |= objcopy::SecReadonly;
+  if (section.is_large) flags |= objcopy::SecLarge;
+  return {kInputSection, section.name, static_cast<objcopy::SectionFlag>(flags)};
 }
 
 void remove_aliases(objcopy::CommonConfig& config) {
@@ -61,6 +32,15 @@ void remove_aliases(objcopy::CommonConfig& config) {
 }
 
 }  // namespace
+
+SectionKind section_for(const PayloadObject& object) {
+  // aarch64 has no large sections, and GNU ld fails there on a huge .rodata but not on .data.
+  const bool large = object.far && object.machine == llvm::ELF::EM_X86_64;
+  const bool writable = object.writable || (object.far && !large);
+  const char* const near_name = writable ? ".data" : ".rodata";
+  const char* const far_name = writable ? ".ldata" : ".lrodata";
+  return {large ? far_name : near_name, writable, large};
+}
 
 uint64_t object_size_bound(const PayloadObject& object, uint64_t payload_size) {
   constexpr uint64_t kHeaders = sizeof(llvm::ELF::Elf64_Ehdr) + (5 * sizeof(llvm::ELF::Elf64_Shdr));
@@ -78,7 +58,6 @@ void write_object(const PayloadObject& object, Bytes payload, WriteBuffer& out) 
   config.OutputArch = objcopy::MachineInfo(object.machine, /*Is64=*/true, /*IsLittle=*/true);
   config.SetSectionAlignment[kInputSection] = kPayloadAlignment;
   config.SectionsToRename[kInputSection] = placement(object);
-  // Without this note, linkers make the library's stack executable.
   config.AddSection.emplace_back(kStackNote, llvm::MemoryBuffer::getMemBuffer(""));
   config.SetSectionType[kStackNote] = llvm::ELF::SHT_PROGBITS;
 

@@ -7,6 +7,10 @@
 
 namespace opkg {
 
+inline constexpr uint64_t kPayloadAlignment = 64;
+// Without this section, linkers make the library's stack executable.
+inline constexpr const char* kStackNote = ".note.GNU-stack";
+
 // How some bytes become a relocatable ELF object.
 struct PayloadObject {
   uint16_t machine;
@@ -17,6 +21,14 @@ struct PayloadObject {
   // Part of a payload so large that it must not lie between the library's code and its data.
   bool far = false;
 };
+
+struct SectionKind {
+  std::string_view name;
+  bool is_writable = false;
+  bool is_large = false;
+};
+
+SectionKind section_for(const PayloadObject& object);
 
 // The object is never longer than this.
 uint64_t object_size_bound(const PayloadObject& object, uint64_t payload_size);

@@ -5,7 +5,7 @@
 namespace opkg {
 namespace {
 
-constexpr std::string_view kMagic = "opkg state 2\n";
+constexpr std::string_view kMagic = "opkg state 3\n";
 
 void put(BinaryWriter& out, const FileStamp& stamp) {
   out.u64(stamp.id.device);
@@ -59,6 +59,7 @@ std::string encode_state(const BuildState& state) {
     }
     out.u32(static_cast<uint32_t>(finding.affects));
   }
+  out.text(state.memo);
   return std::move(out).sealed();
 }
 
@@ -78,6 +79,7 @@ std::optional<BuildState> decode_state(Bytes bytes) {
       state.outputs.push_back({in.text(), take_stamp(in)});
     }
     for (uint64_t left = in.u64(); left > 0; --left) state.findings.push_back(take_finding(in));
+    state.memo = in.text();
     if (in.is_sealed_here()) return state;
   } catch (const FormatError&) {
     return std::nullopt;

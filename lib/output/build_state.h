@@ -32,6 +32,7 @@ struct BuildState {
   std::vector<Input> inputs;  // sorted by path
   std::vector<Output> outputs;
   std::vector<Finding> findings;
+  std::string memo;  // the job's own
 };
 
 std::string encode_state(const BuildState& state);

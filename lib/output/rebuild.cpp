@@ -74,6 +74,7 @@ void Rebuild::compare(const Strings& settings) {
     require("the options, the source or opkg's version changed");
   } else {
     last_ = std::move(*last);
+    next_.memo = std::move(last_.memo);
     // Outputs are not flushed, so after a power cut their stamps may outlive their bytes.
     same_boot_ = last_.boot == next_.boot;
     compare_inputs();
@@ -139,8 +140,22 @@ void Rebuild::compare_outputs() {
 
 const BuildState::Input* Rebuild::unchanged(size_t index) const { return unchanged_[index]; }
 
+std::span<const BuildState::Input> Rebuild::same_paths_before() const {
+  if (!std::ranges::equal(last_.inputs, entries_, {}, &BuildState::Input::path, &Entry::path))
+    return {};
+  return last_.inputs;
+}
+
 bool Rebuild::trusts_output(const FileStamp& recorded, const FileStamp& now) const {
   return same_boot_ && recorded == now && had_settled(now, last_.written_ns);
+}
+
+std::optional<File> Rebuild::open_earlier(const std::string& path) const {
+  const auto output = std::ranges::find(last_.outputs, path, &BuildState::Output::path);
+  if (output == last_.outputs.end() || !is_file(path) || is_forbidden(path)) return std::nullopt;
+  File file = File::open(path);
+  if (!trusts_output(output->stamp, file.stamp())) return std::nullopt;
+  return file;
 }
 
 void Rebuild::note_read(const Visit& file, const Digest& digest) {

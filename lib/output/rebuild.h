@@ -28,14 +28,22 @@ class Rebuild {
 
   // The record of an input that is as it was, or null.
   const BuildState::Input* unchanged(size_t index) const;
+  // The last run's inputs, if it had the same settings and paths as this one. Else none.
+  std::span<const BuildState::Input> same_paths_before() const;
   // True if an output that now has the stamp `now` cannot have changed since it was recorded.
   bool trusts_output(const FileStamp& recorded, const FileStamp& now) const;
+  // An output of the last run, if it is still as that run left it.
+  std::optional<File> open_earlier(const std::string& path) const;
+
+  // What the job wants to remember from one run to the next. It holds while the outputs do.
+  const std::string& memo() const { return next_.memo; }
+  void set_memo(std::string memo) { next_.memo = std::move(memo); }
 
   // These two may be called from any thread.
   void note_read(const Visit& file, const Digest& digest);
   void note_staged(size_t index, const FileStamp& stamp);
 
-  // For a run with nothing to do: repeats the last run's warnings, and gives its outputs.
+  // For a run that would find nothing new: repeats the last run's warnings, and gives its outputs.
   Strings replay(Report& report) const;
 
   // After the outputs are committed. `findings` are those that only reading the files shows.

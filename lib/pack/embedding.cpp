@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "pack/embedding_pass.h"
 #include "pack/staging.h"
 
 namespace opkg {
@@ -12,52 +13,12 @@ namespace {
 const Rule kPlatformForced{"platform-forced", Severity::warning,
                            "the archive does not link for x86_64", "pass -p aarch64"};
 
-Manifest plan_archive(const Package& package, const Embedding& job) {
-  Manifest plan{job.kind, job.kind == ArchiveKind::registry ? package.vendor : ""};
-  for (const Entry& entry : entries_in(package.entries, job.folder)) {
-    plan.files.push_back({.path = std::string(path_below(entry.path, job.folder)),
-                          .size = entry.size,
-                          .writable = must_be_writable(entry.path),
-                          .executable = entry.executable});
-  }
-  return plan;
-}
-
 Strings settings_of(const Package& package, const Embedding& job) {
   Strings settings = job.settings;
   append(settings, {package.vendor, std::string(platform_name(job.platform)), job.archive,
-                    job.checks.is_enabled ? "checked" : "", job.checks.sha256 ? "hashed" : ""});
+                    job.checks.is_enabled ? "checked" : "", job.checks.sha256 ? "hashed" : "",
+                    job.link.grouped ? "grouped" : "", job.link.touch ? "touched" : ""});
   return settings;
-}
-
-// The one pass: each file's bytes are checked, hashed, archived and staged while they are in
-// memory.
-void write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
-                   StagedTree& staged, Transaction& transaction, Report& findings,
-                   JobSummary& summary) {
-  ArchiveWriter archive(transaction.open(job.archive), plan_archive(package, job), job.platform);
-  const Entry* const first = entries_in(package.entries, job.folder).data();
-  staged.begin(transaction);
-  PackageChecker checker(package, job.checks, findings);
-  checker.read_files({.step = "packing"}, [&](const Visit& file) {
-    const Digest digest = digest_of(file.bytes);
-    rebuild.note_read(file, digest);
-    if (is_within(file.entry.path, job.folder)) {
-      archive.add(file.worker, &file.entry - first, file.bytes, digest);
-    }
-    staged.write(file, rebuild);
-  });
-
-  summary.outputs = {job.archive};
-  run_both(
-      [&] {
-        checker.finish();
-        summary.contents = summarize(checker.operators(), job.platform);
-      },
-      [&] {
-        archive.finish();
-        append(summary.outputs, job.write_tables(archive, checker));
-      });
 }
 
 }  // namespace
@@ -79,7 +40,7 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   // Only these are saved for the next run. That run makes the others anew, under its own flags.
   Report findings(Report::Purpose::writing);
   if (rebuild.is_needed()) {
-    write_outputs(package, job, rebuild, staged, transaction, findings, summary);
+    summary = write_outputs(package, job, rebuild, staged, transaction, findings);
   } else {
     summary.outputs = rebuild.replay(findings);
   }
@@ -110,10 +71,6 @@ Platform choose_platform(std::optional<Platform> requested, const Package& packa
   report.add(kPlatformForced, {package.source},
              format("{} is always packed for aarch64, as CANN does", kArmOnlySoc));
   return Platform::aarch64;
-}
-
-TableRow table_row(const ManifestFile& file) {
-  return {file.path, content_symbol(file), file.size};
 }
 
 }  // namespace opkg

@@ -4,9 +4,9 @@
 
 #include "base/disk.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "codegen/tables.h"
 #include "codegen/template.h"
 #include "pack/embedding.h"
 #include "pack/index.h"
@@ -104,26 +104,22 @@ Package read_inputs(const std::string& binary, const KernelsOptions& options,
   return package;
 }
 
-Strings write_headers(const Manifest& manifest, const PackageChecker& checker,
-                      const std::string& folder, Transaction& transaction) {
-  const OpTables tables = collect_op_tables(checker);
+std::vector<TableSources> op_headers(const PackageChecker& checker, const std::string& folder) {
   const Entry* const first_file = entries_in(checker.package().entries, kKernelFolder).data();
-  std::vector<const OpTables::value_type*> ops;
-  for (const auto& op : tables) ops.push_back(&op);
-  Strings paths(ops.size());
-  parallel_for(ops.size(), [&](size_t, size_t index) {
-    const auto& [type, socs] = *ops[index];
-    std::vector<SocRows> rows;
-    for (const auto& [soc, entries] : socs) {
-      rows.push_back({.soc = soc});
-      for (const Entry* entry : entries) {
-        rows.back().rows.push_back(table_row(manifest.files.at(entry - first_file)));
-      }
+  std::vector<TableSources> tables;
+  for (const auto& op : collect_op_tables(checker)) {
+    TableSources& table = tables.emplace_back();
+    table.scope = op_scope(op.first);
+    std::vector<SocSpan> spans;
+    for (const auto& [soc, entries] : op.second) {
+      spans.push_back({soc, entries.size()});
+      for (const Entry* entry : entries) table.files.push_back(entry - first_file);
     }
-    paths[index] = join_path(folder, type + std::string(kHeaderEnding));
-    transaction.write(paths[index], op_header(type, rows));
-  });
-  return paths;
+    table.sources.push_back(
+        {join_path(folder, op.first + std::string(kHeaderEnding)),
+         [type = op.first, spans](std::string_view text) { return op_header(type, spans, text); }});
+  }
+  return tables;
 }
 
 void remove_other_headers(const std::string& folder, const Strings& kept,
@@ -159,22 +155,23 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
   // The index files are packed from their temporary names, and take their places with the archive.
   const Package package =
       read_inputs(binary, options, depfile, plan_indexing(unindexed, transaction, report), report);
-  const Embedding job{.kind = ArchiveKind::kernels,
-                      .platform = choose_platform(options.platform, package, report),
-                      .folder = kKernelFolder,
-                      .archive = archive,
-                      .state = join_path(options.output_folder, ".opkg-kernels.state"),
-                      .depfile = depfile,
-                      .checks = {.sha256 = report.is_strict(), .per_op_tables = true},
-                      .write_tables =
-                          [&](const ArchiveWriter& written, const PackageChecker& checker) {
-                            return write_headers(written.manifest(), checker, options.output_folder,
-                                                 transaction);
-                          },
-                      .remove_stale =
-                          [&](const Strings& outputs) {
-                            remove_other_headers(options.output_folder, outputs, transaction);
-                          }};
+  const Embedding job{
+      .kind = ArchiveKind::kernels,
+      .platform = choose_platform(options.platform, package, report),
+      .link = options.link,
+      .folder = kKernelFolder,
+      .archive = archive,
+      .state = join_path(options.output_folder, ".opkg-kernels.state"),
+      .sources_stamp =
+          options.link.grouped ? join_path(options.output_folder, ".opkg-headers") : "",
+      .depfile = depfile,
+      .checks = {.sha256 = report.is_strict(), .per_op_tables = true},
+      .find_tables =
+          [&](const PackageChecker& checker) { return op_headers(checker, options.output_folder); },
+      .remove_stale =
+          [&](const Strings& outputs) {
+            remove_other_headers(options.output_folder, outputs, transaction);
+          }};
   JobSummary summary = embed(package, job, transaction, report);
 
   // The ops-info is read for the checks alone.

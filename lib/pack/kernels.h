@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pack/job_summary.h"
+#include "pack/link_options.h"
 
 namespace opkg {
 
@@ -10,6 +11,7 @@ struct KernelsOptions {
   std::string depfile;  // empty for none
   Strings socs;         // empty for all
   std::optional<Platform> platform;
+  LinkOptions link;
   bool configs_exist = false;
 };
 

@@ -1,8 +1,11 @@
 #include "pack/pack.h"
 
+#include <numeric>
+
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "codegen/tables.h"
 #include "pack/embedding.h"
 #include "pack/staging.h"
 
@@ -70,16 +73,15 @@ Strings folders_to_lock(const PackOptions& options, const PackPaths& paths,
   return folders;
 }
 
-Strings write_tables(const ArchiveWriter& archive, const PackPaths& paths,
-                     Transaction& transaction) {
-  std::vector<TableRow> rows;
-  rows.reserve(archive.manifest().files.size());
-  for (const ManifestFile& file : archive.manifest().files) rows.push_back(table_row(file));
-  const PackageTable table(archive.manifest().vendor, rows,
-                           {.symbol = archive.manifest_symbol(), .size = archive.manifest_size()});
-  transaction.write(paths.registry, table.registry_source());
-  transaction.write(paths.ge_table, table.ge_header());
-  return {paths.ge_table, paths.registry};
+TableSources package_table(const Package& package, const PackPaths& paths) {
+  const auto registry = [&](std::string_view table) {
+    return registry_source(package.vendor, table);
+  };
+  TableSources table{.scope = std::string(kPackageScope),
+                     .files = ArchiveWriter::Table(package.entries.size()),
+                     .sources = {{paths.ge_table, ge_header}, {paths.registry, registry}}};
+  std::iota(table.files.begin(), table.files.end(), 0);
+  return table;
 }
 
 // All that a real run would refuse, without a lock or a write.
@@ -98,16 +100,18 @@ JobSummary pack(PackOptions options, Report& report) {
   const PackPaths paths(options);
   const Package package = read_inputs(options, paths, report);
   const Platform platform = choose_platform(options.platform, package, report);
-  Embedding job{
+  const Embedding job{
       .kind = ArchiveKind::registry,
       .platform = platform,
+      .link = options.link,
       .archive = paths.archive,
       .state = join_path(options.output_folder, ".opkg-pack.state"),
       .staged_folder = staged_folder(options, package),
       .depfile = paths.depfile,
       .checks = {.is_enabled = options.check, .sha256 = report.is_strict(), .platform = platform},
       .settings = {paths.registry, real_path(paths.registry), options.selection.read.kernel_folder,
-                   join(options.selection.sources, "\n")}};
+                   join(options.selection.sources, "\n")},
+      .fixed_tables = {package_table(package, paths)}};
   const Strings folders = folders_to_lock(options, paths, job.staged_folder);
 
   JobSummary summary;
@@ -115,9 +119,6 @@ JobSummary pack(PackOptions options, Report& report) {
     summary = rehearse(package, job, folders, report);
   } else {
     Transaction transaction(folders);
-    job.write_tables = [&](const ArchiveWriter& archive, const PackageChecker&) {
-      return write_tables(archive, paths, transaction);
-    };
     summary = embed(package, job, transaction, report);
   }
   summary.outputs = paths.products();

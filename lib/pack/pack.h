@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pack/job_summary.h"
+#include "pack/link_options.h"
 #include "source/selection.h"
 
 namespace opkg {
@@ -12,6 +13,7 @@ struct PackOptions {
   std::string staging_base;  // empty for no staged copy
   std::string depfile;       // empty for none
   std::optional<Platform> platform;
+  LinkOptions link;
   bool check = true;
   bool dry_run = false;
 };

@@ -90,8 +90,12 @@ void StagedTree::begin(Transaction& transaction) {
   writer_.emplace(fresh, target, entries_in(entries_, *stale_folder_), *stale_folder_);
 }
 
+bool StagedTree::needs(const Entry& entry) const {
+  return stale_folder_ && is_within(entry.path, *stale_folder_);
+}
+
 void StagedTree::write(const Visit& file, Rebuild& rebuild) const {
-  if (writer_ && stale_folder_ && is_within(file.entry.path, *stale_folder_)) {
+  if (writer_ && needs(file.entry)) {
     rebuild.note_staged(file.index,
                         writer_->write(file.entry, file.bytes, needs_mark(file.entry.path)));
   }

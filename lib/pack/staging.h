@@ -22,6 +22,8 @@ class StagedTree {
   // Works out what is out of date, and tells `rebuild` if anything is.
   void compare(Rebuild& rebuild);
   void begin(Transaction& transaction);
+  // True if the pass must bring this entry to write().
+  bool needs(const Entry& entry) const;
   // From any thread.
   void write(const Visit& file, Rebuild& rebuild) const;
 

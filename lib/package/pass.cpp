@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -51,36 +52,39 @@ class Loan {
 
 void for_each_file(const Entries& entries, const Pass& pass,
                    const std::function<void(const Visit&)>& visit) {
-  std::vector<size_t> chosen;
-  uint64_t total = 0;
-  for (size_t index = 0; index < entries.size(); ++index) {
-    if (pass.wanted && !pass.wanted(index)) continue;
-    chosen.push_back(index);
-    total += entries[index].size;
+  Batches singles;
+  for (size_t index = 0; !pass.batches && index < entries.size(); ++index) {
+    if (!pass.wanted || pass.wanted(index)) singles.push_back({index});
   }
+  const Batches& batches = pass.batches ? *pass.batches : singles;
+  uint64_t total = 0;
+  for (const size_t index : std::views::join(batches)) total += entries[index].size;
   progress.begin(pass.step, total);
 
   Budget budget;
   std::vector<EntryReader> readers(worker_count());
-  const auto read_one = [&](size_t worker, size_t position) {
-    const Entry& entry = entries[chosen[position]];
+  const auto read_one = [&](size_t worker, size_t index) {
+    const Entry& entry = entries[index];
     const Loan loan(budget, readers[worker], entry.size);
     const FileProgress share(entry.size);
+    const auto recalled = pass.recall ? pass.recall(worker, index) : std::nullopt;
     Bytes bytes;
     try {
-      bytes = readers[worker].read(entry);
+      bytes = recalled ? *recalled : readers[worker].read(entry);
     } catch (const Error& error) {
       if (!pass.on_unreadable) throw;
       pass.on_unreadable(entry, error.cause());
       return;
     }
-    visit({worker, chosen[position], entry, bytes});
+    visit({worker, index, entry, bytes, recalled.has_value()});
   };
   if (pass.is_in_order) {
-    for (size_t position = 0; position < chosen.size(); ++position) read_one(0, position);
-  } else {
-    parallel_for(chosen.size(), read_one);
+    for (const size_t index : std::views::join(batches)) read_one(0, index);
+    return;
   }
+  parallel_for(batches.size(), [&](size_t worker, size_t batch) {
+    for (const size_t index : batches[batch]) read_one(worker, index);
+  });
 }
 
 }  // namespace opkg

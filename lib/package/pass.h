@@ -12,7 +12,10 @@ struct Visit {
   size_t index;
   const Entry& entry;
   Bytes bytes;
+  bool was_recalled = false;
 };
+
+using Batches = std::vector<std::vector<size_t>>;
 
 struct Pass {
   const char* step = "reading";
@@ -20,6 +23,10 @@ struct Pass {
   bool is_in_order = false;
   // Which entries to read; all of them if unset.
   std::function<bool(size_t index)> wanted;
+  // In place of `wanted`: the entries to read, in lists that one worker takes in a row.
+  std::optional<Batches> batches;
+  // Asked before each read. It may give the entry's bytes from a cheaper place.
+  std::function<std::optional<Bytes>(size_t worker, size_t index)> recall;
   // Takes the entries that cannot be read. If unset, the first of them ends the pass.
   std::function<void(const Entry&, const std::string& cause)> on_unreadable;
 };

@@ -18,15 +18,17 @@ uint64_t size_of(const Sandbox& box, const std::string& path) { return box.read(
 
 TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file back") {
   const std::string cpu = GENERATE("x86_64", "aarch64");
-  const bool several_socs = GENERATE(false, true);
+  const auto [several_socs, layout] =
+      GENERATE(table<bool, std::string>({{false, ""}, {true, ""}, {true, "--grouped"}}));
   if (several_socs) {
     tree.op("AddCustom", k310p, 2).source("__init__.py", "").source("same.py", "# AddCustom\n");
   }
   write("ge.cpp", kGeTable);
-  ok(format("opkg pack tree -o out -p {0} && {0}-linux-gnu-g++ {1} -O2 -I out -c ge.cpp out/*.cpp",
-            cpu, kCannFlags));
+  ok(format(
+      "opkg pack tree -o out -p {0} {2}; {0}-linux-gnu-g++ {1} -O2 -I out -c ge.cpp out/*.cpp", cpu,
+      kCannFlags, layout));
   for (const char* linker : {"bfd", "gold", "lld", "mold"}) {
-    INFO(cpu << " " << linker);
+    INFO(cpu << " " << linker << " " << layout);
     link_library(*this, "ge.o custom_op_registry_V2.o out/libopregistry.a", "lib.so",
                  {.cpu = cpu, .linker = linker, .flags = "-s -Wl,--gc-sections"});
     const Files loaded = load(*this, "lib.so", cpu);
@@ -51,7 +53,7 @@ TEST_CASE_METHOD(WithTree, "linking: optimizers keep the package readable", "[sl
   if (flags.ends_with("relocs") && kHostCpu != "x86_64") return;  // GNU ld has it there only
   const std::string input = GENERATE("out/custom_op_registry_V2.cpp", "-I out ge.cpp");
   write("ge.cpp", kGeTable);
-  ok("opkg pack tree -o out");
+  ok("opkg pack tree -o out " + each_layout());
   link_library(
       *this, input + " out/libopregistry.a", "lib.so",
       {.compiler = compiler,
@@ -79,15 +81,16 @@ TEST_CASE_METHOD(WithTree, "linking: objcopy's names are there, unless two paths
         "_binary_customize_op_impl_ai_core_tbe_customize_impl_dynamic_add_custom_py_##end\n"
         "extern const char NAME(start)[], NAME(end)[];\n"
         "int main() { fwrite(NAME(start), 1, NAME(end) - NAME(start), stdout); }\n");
-  CHECK(ok("opkg pack tree -o out -q && g++ main.cpp out/libopregistry.a && ./a.out") ==
-        "# AddCustom\n");
+  ok("opkg pack tree -o out " + each_layout());
+  CHECK(ok("g++ main.cpp out/libopregistry.a && ./a.out") == "# AddCustom\n");
   CHECK_THAT(ok("nm -s out/libopregistry.a"),
              Contains("add_custom_py_size") && !Contains("dynamic_p_q_py"));
 }
 
 TEST_CASE_METHOD(WithTree,
                  "archive: LLVM and ar read it, and its index names each member's symbols") {
-  ok("opkg pack tree -o out && cp out/libopregistry.a again.a && ranlib again.a");
+  const std::string layout = each_layout();
+  ok(format("opkg pack tree -o out {}; cp out/libopregistry.a again.a; ranlib again.a", layout));
   const auto index_of = [&](const std::string& path) {
     const std::string bytes = read(path);
     const auto archive = llvm::cantFail(llvm::object::Archive::create({bytes, path}));
@@ -98,9 +101,11 @@ TEST_CASE_METHOD(WithTree,
     }
     return pairs;
   };
-  CHECK(index_of("out/libopregistry.a").size() == (4 * tree.embedded().size()) + 1);
+  CHECK(index_of("out/libopregistry.a").size() ==
+        (4 * tree.embedded().size()) + (layout.empty() ? 1 : 2));
   CHECK(index_of("out/libopregistry.a") == index_of("again.a"));
   require_same(extracted(*this, "again.a"), tree.embedded());
+  if (!layout.empty()) return;
   CHECK_THAT(ok("ar x again.a && readelf -SW reg_customize.*.add_custom_py.o"),
              Contains(".rodata") && !Contains(" .data"));
 }
@@ -108,7 +113,8 @@ TEST_CASE_METHOD(WithTree,
 TEST_CASE_METHOD(Sandbox, "linking: both archives together hold each kernel once") {
   Tree(*this).op("AddCustom", k910b, 8, std::string(200'000, 'x'));
   write("host.cpp", host_code({"AddCustom"}));
-  ok("opkg pack tree -o out && opkg kernels tree/op_kernel/binary -o out -l ON");
+  ok(format("opkg pack tree -o out {0}; opkg kernels tree/op_kernel/binary -o out -l ON {0}",
+            each_layout()));
   ok(format("g++ {} -O2 -I out -c host.cpp out/*.cpp", kCannFlags));
   for (const char* linker : {"bfd", "gold", "lld", "mold"}) {
     for (const char* archives :
@@ -127,7 +133,8 @@ TEST_CASE_METHOD(Sandbox, "linking: both archives together hold each kernel once
 TEST_CASE_METHOD(WithTree, "linking: two vendors with equal file names keep their own kernels") {
   Tree other(*this, "other");
   other.op("AddCustom", k910b, 2, " by another");
-  ok("opkg pack tree -o a -n first && opkg pack other -o b -n second");
+  const std::string layout = each_layout();
+  ok(format("opkg pack tree -o a -n first {0}; opkg pack other -o b -n second {0}", layout));
   link_library(*this, registry_of("a"), "a.so");
   link_library(*this, registry_of("b"), "b.so");
   link_library(*this, registry_of("a") + " " + registry_of("b"), "both.so");
@@ -140,7 +147,7 @@ TEST_CASE_METHOD(WithTree, "linking: two vendors with equal file names keep thei
         Strings{"first", "second"});
   require_same(extracted(*this, "both.so", "second"), other.embedded("second"));
   refuses("opkg pack both.so -o out", {"first, second", "-n"});
-  ok("opkg pack both.so -o out -n second && cmp out/libopregistry.a b/libopregistry.a");
+  ok(format("opkg pack both.so -o out -n second {}; cmp {{out,b}}/libopregistry.a", layout));
 }
 
 TEST_CASE_METHOD(WithTree, "binary: it is static, and starts no other program") {

@@ -21,10 +21,10 @@ struct Built : WithTree {
   }
 };
 
-// Changes one byte, and keeps the size, the inode and the modification time.
+// Changes four bytes, and keeps the size, the inode and the modification time.
 std::string sly_edit(const std::string& path) {
   return format(
-      "touch -r {0} time && printf Z | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch -r "
+      "touch -r {0} time && printf ZZZZ | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch -r "
       "time {0}",
       path);
 }

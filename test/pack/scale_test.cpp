@@ -33,7 +33,7 @@ TEST_CASE_METHOD(Sandbox, "scale: 200,000 files with 256 descriptors", "[.][scal
 
 TEST_CASE_METHOD(WithTree, "scale: over 2 GiB links and loads on both CPUs", "[.][scale]") {
   const std::string cpu = GENERATE("x86_64", "aarch64");
-  ok(add_huge_sources(9) + " && opkg pack tree -o out -p " + cpu);
+  ok(add_huge_sources(9) + format("; opkg pack tree -o out -p {} {}", cpu, each_layout()));
   const std::string emulator =
       cpu == kHostCpu
           ? ""
@@ -50,7 +50,8 @@ TEST_CASE_METHOD(WithTree, "scale: over 2 GiB links and loads on both CPUs", "[.
 }
 
 TEST_CASE_METHOD(WithTree, "scale: an archive over 4 GiB has a 64-bit index", "[.][scale]") {
-  ok(add_huge_sources(17) + " && opkg pack tree -o out && opkg diff tree out/libopregistry.a");
+  ok(add_huge_sources(17) +
+     format("; opkg pack tree -o out {}; opkg diff tree out/libopregistry.a", each_layout()));
   CHECK(ok("head -c 15 out/libopregistry.a") == "!<arch>\n/SYM64/");
   // The kernels sort after the huge files, so their members lie past 4 GiB.
   const std::string last = vendor_kernel("AddCustom", ".o", k910b, 1);

@@ -13,6 +13,9 @@ inline const std::string kCannFlags =
     "-std=c++11 -D_GLIBCXX_USE_CXX11_ABI=0 -fPIC -fvisibility=hidden -Wall -Wextra -Wpedantic "
     "-Wshadow -Werror -I $SOURCE/examples/standin/include";
 
+// Runs the test twice: with one object per file, and with groups.
+inline std::string each_layout() { return GENERATE("", "--grouped"); }
+
 struct Toolchain {
   std::string cpu = kHostCpu;
   std::string compiler;  // empty for the CPU's g++

@@ -1,6 +1,7 @@
 #include "pack/kernels.h"
 
 #include "cann/names.h"
+#include "link_flags.h"
 #include "presentation.h"
 #include "values.h"
 
@@ -20,6 +21,7 @@ Outcome run(const Arguments& arguments, Report& report) {
                                .depfile = arguments.value(kDepfileFlag),
                                .socs = parse_soc_list(arguments.value(kSocsFlag)),
                                .platform = platform_value(arguments),
+                               .link = link_value(arguments),
                                .configs_exist = arguments.has(kEnableLibraryFlag)};
   return written_outcome(pack_kernels(options, report), arguments, report);
 }
@@ -36,6 +38,8 @@ Command kernels_command() {
                     kEnableLibraryFlag,
                     kPlatformFlag,
                     {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
+                    kGroupedFlag,
+                    kTouchFlag,
                     kStrictFlag,
                     kAllowFlag,
                     kDepfileFlag},

@@ -1,6 +1,7 @@
 #include "pack/pack.h"
 
 #include "base/path.h"
+#include "link_flags.h"
 #include "presentation.h"
 #include "values.h"
 
@@ -21,6 +22,7 @@ Outcome run(const Arguments& arguments, Report& report) {
       .staging_base = without_final_slash(arguments.value(kBasePathFlag)),
       .depfile = arguments.value(kDepfileFlag),
       .platform = platform_value(arguments),
+      .link = link_value(arguments),
       .check = !arguments.has(kNoCheckFlag),
       .dry_run = arguments.has(kDryRunFlag)};
   options.output_folder = required_value(arguments, kOutputPathFlag);
@@ -34,10 +36,13 @@ Command pack_command() {
   return {.name = "pack",
           .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
           .operands = "SRC... -o DIR",
-          .flags = {kInputPathFlag, kOutputPathFlag, kRegistryFilePathFlag, kBasePathFlag,
-                    kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kPlatformFlag,
-                    kExcludeFlag, kOpsFlag, kWithoutOpsFlag, kHostFromFlag, kNoCheckFlag,
-                    kStrictFlag, kAllowFlag, kDryRunFlag, kDepfileFlag},
+          .flags = {kInputPathFlag, kOutputPathFlag,   kRegistryFilePathFlag,
+                    kBasePathFlag,  kKernelFolderFlag, kVendorFlag,
+                    kSocsFlag,      kFrameworkFlag,    kPlatformFlag,
+                    kGroupedFlag,   kTouchFlag,        kExcludeFlag,
+                    kOpsFlag,       kWithoutOpsFlag,   kHostFromFlag,
+                    kNoCheckFlag,   kStrictFlag,       kAllowFlag,
+                    kDryRunFlag,    kDepfileFlag},
           .examples = {"opkg pack build_out -o out",
                        "opkg pack 910b.run 310p.run -o out -n acme -p aarch64"},
           .run = run};

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <exception>
+
+#include "base/file.h"
+
+namespace opkg {
+
+// LLVM is built without exceptions, so a failed write waits here until LLVM has returned.
+class BufferStream : public llvm::raw_ostream {
+ public:
+  explicit BufferStream(WriteBuffer& out) : raw_ostream(/*unbuffered=*/true), out_(out) {}
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void write_impl(const char* data, size_t size) override {
+    try {
+      out_.write({data, size});
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+  }
+  uint64_t current_pos() const override { return out_.position(); }
+
+  WriteBuffer& out_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace opkg

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+
+#include "elfembed/archive_writer.h"
+#include "output/transaction.h"
+
+namespace opkg {
+
+// A table of an archive's files, and the C++ files that hand it to CANN.
+struct TableSources {
+  struct Source {
+    std::string path;
+    std::function<std::string(std::string_view table)> render;
+  };
+
+  std::string scope;  // its namespace
+  ArchiveWriter::Table files;
+  std::vector<Source> sources;
+};
+
+struct TableStyle {
+  bool is_in_archive = false;
+  // A source is replaced even by the same text if this holds for one of its files.
+  std::function<bool(size_t file)> forces_renewal;
+  // Empty, or a file that changes exactly when one of the sources does.
+  std::string stamp;
+};
+
+// Takes a finished archive, and returns the paths that it wrote.
+Strings write_table_sources(const std::vector<TableSources>& tables, const ArchiveWriter& archive,
+                            const TableStyle& style, Transaction& transaction);
+
+}  // namespace opkg
