@@ -8,9 +8,9 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16...3.25)
 
-# Ninja learns too late in a run that an undeclared header changed. The headers change only with
-# the archive, which is declared, so the target's sources depend on that.
-function(_opkg_recompile_with target archive)
+# Ninja learns too late in a run that an undeclared header changed. opkg keeps a stamp that changes
+# with the headers and is declared, so the target's sources depend on that.
+function(_opkg_recompile_with target stamp)
   get_target_property(sources ${target} SOURCES)
   get_target_property(source_folder ${target} SOURCE_DIR)
   get_target_property(binary_folder ${target} BINARY_DIR)
@@ -26,7 +26,7 @@ function(_opkg_recompile_with target archive)
     if(NOT EXISTS "${path}")
       get_filename_component(path "${source}" ABSOLUTE BASE_DIR "${binary_folder}")
     endif()
-    set_property(SOURCE "${path}" ${scope} APPEND PROPERTY OBJECT_DEPENDS "${archive}")
+    set_property(SOURCE "${path}" ${scope} APPEND PROPERTY OBJECT_DEPENDS "${stamp}")
   endforeach()
 endfunction()
 
@@ -55,7 +55,8 @@ function(opkg_embed_operators target)
   get_property(opkg GLOBAL PROPERTY OPKG_EXECUTABLE)
 
   list(JOIN arg_SOCS "," socs)
-  set(shared_flags "--output-path=${out}" "--platform=${arg_PLATFORM}" "--compute-unit=${socs}")
+  set(shared_flags
+    --grouped "--output-path=${out}" "--platform=${arg_PLATFORM}" "--compute-unit=${socs}")
   set(pack_flags "--vendor-name=${arg_VENDOR}" "--framework-type=${arg_FRAMEWORK_TYPE}")
   set(kernels_input "${tree}")
   if(DEFINED arg_KERNEL_FOLDER)
@@ -70,8 +71,10 @@ function(opkg_embed_operators target)
   set(registry "${out}/custom_op_registry_V2.cpp")
   set(archives "${out}/libopregistry.a")
   set(kernels_step "")
+  set(stamp "")
   if(arg_OP_TABLES)
     list(APPEND archives "${out}/libkernels.a")
+    set(stamp "${out}/.opkg-headers")
     set(kernels_step COMMAND "${opkg}" kernels "${kernels_input}" --enable-library=ON ${shared_flags})
   endif()
 
@@ -81,7 +84,7 @@ function(opkg_embed_operators target)
   add_custom_target(${step}
     COMMAND "${opkg}" pack "${tree}" ${shared_flags} ${pack_flags}
     ${kernels_step}
-    BYPRODUCTS "${registry}" "${out}/ge_table_op_resource.h" ${archives}
+    BYPRODUCTS "${registry}" "${out}/ge_table_op_resource.h" ${archives} ${stamp}
     DEPENDS ${arg_DEPENDS}
     COMMENT "Packing the operators of ${arg_VENDOR}"
     VERBATIM)
@@ -98,6 +101,7 @@ function(opkg_embed_operators target)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_USE_CXX11_ABI=0)
   endif()
 
+  # Named by their paths, so that a new archive makes the build link again.
   # The properties suit a project that uses either form of target_link_libraries.
   foreach(library IN LISTS archives CMAKE_DL_LIBS)
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${library}")
@@ -109,11 +113,11 @@ function(opkg_embed_operators target)
 
   if(arg_OP_TABLES)
     target_include_directories(${target} PRIVATE "${out}")
-    _opkg_recompile_with(${target} "${out}/libkernels.a")
+    _opkg_recompile_with(${target} "${stamp}")
     if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.19)
       # Once more at the end, for the sources that are added after this call.
       cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
-        CALL _opkg_recompile_with ${target} [==[${out}/libkernels.a]==])")
+        CALL _opkg_recompile_with ${target} [==[${stamp}]==])")
     endif()
   endif()
 endfunction()

@@ -22,14 +22,14 @@ set(registry "${top}/autogen/custom_op_registry_V2.cpp")
 set(socs ascend910b ascend310p)
 
 file(GLOB kernel_sources "${PROJECT_SOURCE_DIR}/../kernels/*.txt")
-add_custom_target(kernels)
+add_custom_target(all_kernels)
 foreach(soc IN LISTS socs)
   add_custom_target(kernels_${soc}
     COMMAND fake_compiler op_kernel ${soc} ${kernel_sources}
     COMMAND ${ASCEND_PYTHON_EXECUTABLE} ${scripts}/ascendc_ops_config.py -p ${binary}/${soc} -s ${soc}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${binary}/config/${soc}
     COMMAND mv ${binary}/${soc}/*.json ${binary}/config/${soc})
-  add_dependencies(kernels kernels_${soc})
+  add_dependencies(all_kernels kernels_${soc})
 endforeach()
 
 add_custom_target(kernel_archive
@@ -38,7 +38,7 @@ add_custom_target(kernel_archive
     --platform=${CMAKE_SYSTEM_PROCESSOR}
   BYPRODUCTS ${binary}/library/libkernels.a
     ${binary}/library/AddCustom_op_resource.h ${binary}/library/MulCustom_op_resource.h)
-add_dependencies(kernel_archive kernels)
+add_dependencies(kernel_archive all_kernels)
 
 # As in CANN, this rule has no DEPENDS, so it runs only while its outputs are missing.
 list(JOIN socs - joined_socs)
@@ -48,7 +48,7 @@ add_custom_command(OUTPUT ${registry} ${library}/libopregistry.a
     --output-path=${library}/ --vendor-name=customize --compute-unit=${joined_socs}
     --framework-type= --platform=${CMAKE_SYSTEM_PROCESSOR} --kernel-binary-path=${top}/op_kernel)
 add_custom_target(registry_archive DEPENDS ${registry} ${library}/libopregistry.a)
-add_dependencies(registry_archive kernels)
+add_dependencies(registry_archive all_kernels)
 
 if(REPACK_EVERY_BUILD)
   add_custom_command(OUTPUT repack COMMAND "${CMAKE_COMMAND}" -E true)
@@ -62,8 +62,9 @@ target_link_libraries(host_code PRIVATE cann_standin)
 add_dependencies(host_code kernel_archive registry_archive)
 
 add_library(cust_opapi SHARED $<TARGET_OBJECTS:host_code>)
-target_link_libraries(cust_opapi PRIVATE
-  ${library}/libopregistry.a ${binary}/library/libkernels.a ${CMAKE_DL_LIBS})
+# As in CANN, the archives go by name, so CMake does not watch them.
+target_link_directories(cust_opapi PRIVATE ${library} ${binary}/library)
+target_link_libraries(cust_opapi PRIVATE kernels opregistry ${CMAKE_DL_LIBS})
 
 # CANN's static-library flow: both archives are unpacked into one folder, and archived as one.
 add_custom_target(static_library ALL

@@ -38,10 +38,18 @@ TEST_CASE_METHOD(Installed, "cmake: find_package packs at build time and follows
   CHECK_THAT(build(), !Contains("Building") && !Contains("Linking"));
 
   write("examples/kernels/AddCustom.txt", "an edited kernel");
-  build();
+  CHECK_THAT(build(), !Contains("Building") && Contains("Linking"));
   const auto [registered, in_table] = add_kernel("example");
   CHECK_THAT(registered, Contains("an edited kernel"));
   CHECK(in_table == registered);
+
+  // A further SoC changes the op's header, and one build must be enough for that too.
+  ok("cd build; ./fake_compiler op_kernel ascend910_93 ../examples/kernels/*.txt; cd "
+     "op_kernel/binary\n"
+     "opkg index ascend910_93 -s ascend910_93 -o config/ascend910_93");
+  build();
+  add_kernel("example");
+  CHECK(exists("loaded/tables/AddCustom/ascend910_93/2"));
 
   write("build/op_kernel/binary/dynamic/new/folder/util.h", "added");
   build();
