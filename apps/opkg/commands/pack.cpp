@@ -34,7 +34,7 @@ Outcome run(const Arguments& arguments, Report& report) {
 
 Command pack_command() {
   return {.name = "pack",
-          .summary = "Embed a package in libopregistry.a, with its registry source and GE table",
+          .summary = "Embed a package in libopregistry.a, with the C++ that registers it",
           .operands = "SRC... -o DIR",
           .flags = {kInputPathFlag, kOutputPathFlag,   kRegistryFilePathFlag,
                     kBasePathFlag,  kKernelFolderFlag, kVendorFlag,
