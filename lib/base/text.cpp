@@ -49,11 +49,11 @@ std::optional<uint64_t> parse_number(std::string_view digits) {
 
 std::string hex(Bytes bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  text.reserve(bytes.size() * 2);
+  std::string text(bytes.size() * 2, '\0');
+  auto digit = text.begin();
   for (const char c : bytes) {
-    text += kDigits[static_cast<unsigned char>(c) >> 4];
-    text += kDigits[c & 15];
+    *digit++ = kDigits[static_cast<unsigned char>(c) >> 4];
+    *digit++ = kDigits[c & 15];
   }
   return text;
 }

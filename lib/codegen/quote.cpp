@@ -6,6 +6,7 @@ namespace opkg {
 
 std::string cpp_string(std::string_view text) {
   std::string literal = "\"";
+  literal.reserve(text.size() + 2);
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte < ' ' || byte > '~') {

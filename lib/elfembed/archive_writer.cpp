@@ -46,13 +46,16 @@ std::string ArchiveWriter::memo() const {
   return std::move(out).sealed();
 }
 
-void ArchiveWriter::reuse(File earlier, Bytes memo,
-                          const std::function<const Digest*(size_t)>& known) {
-  const File& source = earlier_.emplace(std::move(earlier));
+void ArchiveWriter::set_earlier(const File& earlier, Bytes memo) {
+  earlier_ = &earlier;
   BinaryReader in(memo);
   for (uint64_t left = in.u64(); left > 0; --left) {
     earlier_slots_.push_back({in.digest(), in.u64(), in.u64(), in.u64()});
   }
+}
+
+void ArchiveWriter::copy_unchanged(const std::function<const Digest*(size_t)>& known) {
+  if (earlier_ == nullptr) return;
   std::unordered_map<Bytes, const EarlierSlot*> by_key(earlier_slots_.size());
   for (const EarlierSlot& slot : earlier_slots_) by_key.emplace(slot.key.bytes(), &slot);
 
@@ -68,7 +71,7 @@ void ArchiveWriter::reuse(File earlier, Bytes memo,
     if (found == by_key.end()) return;
     const EarlierSlot& same = *found->second;
     Worker& worker = workers_[worker_number];
-    worker.reader.read(source, same.offset, slot.size);
+    worker.reader.read(*earlier_, same.offset, slot.size);
     worker.out.seek(slot.offset);
     worker.out.write(worker.reader.with_headers(plan_.members_of(slot, same.repeats)));
     worker.reader.release();
@@ -78,11 +81,11 @@ void ArchiveWriter::reuse(File earlier, Bytes memo,
   for (Worker& worker : workers_) worker.out.flush();
 }
 
-std::optional<Bytes> ArchiveWriter::earlier_version(size_t worker, size_t file, uint64_t size,
-                                                    const Digest& digest) {
+std::optional<Bytes> ArchiveWriter::earlier_version(size_t file, uint64_t size,
+                                                    const Digest& digest,
+                                                    SlotReader& reader) const {
   const size_t slot = plan_.slot_of(file);
-  if (!earlier_ || slot >= earlier_slots_.size()) return std::nullopt;
-  SlotReader& reader = workers_[worker].reader;
+  if (slot >= earlier_slots_.size()) return std::nullopt;
   reader.read(*earlier_, earlier_slots_[slot].offset, earlier_slots_[slot].size);
   return reader.find({.size = size, .digest = digest, .writable = manifest_.files[file].writable});
 }

@@ -18,12 +18,14 @@ class ArchiveWriter {
   ArchiveWriter(const File& file, Manifest plan, Platform platform,
                 const std::optional<Grouping>& grouping);
 
-  // Copies every slot that it can. `earlier` must be as it was when it gave this memo(). `known`
-  // gives the digest of each file that has not changed since, and null for any other.
-  void reuse(File earlier, Bytes memo, const std::function<const Digest*(size_t)>& known);
+  // `earlier` must be as it was when it gave this memo(), and must outlive the writer.
+  void set_earlier(const File& earlier, Bytes memo);
+  // Copies every slot that it can. `known` gives the digest of each file that has not changed
+  // since, and null for any other.
+  void copy_unchanged(const std::function<const Digest*(size_t)>& known);
   // What a file held in the earlier archive, if that had it in the slot of the same number.
-  std::optional<Bytes> earlier_version(size_t worker, size_t file, uint64_t size,
-                                       const Digest& digest);
+  std::optional<Bytes> earlier_version(size_t file, uint64_t size, const Digest& digest,
+                                       SlotReader& reader) const;
 
   // One worker must take a slot's files in a row. It calls recall(), which gives the bytes if the
   // slot was copied, and then add(). A slot that was copied may be passed over.
@@ -75,7 +77,7 @@ class ArchiveWriter {
   std::string manifest_symbol_;
   std::vector<Worker> workers_;
   std::vector<Content> contents_;  // of each slot
-  std::optional<File> earlier_;
+  const File* earlier_ = nullptr;
   std::vector<EarlierSlot> earlier_slots_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/binary.h"
 #include "base/disk.h"
+#include "base/parallel.h"
 #include "base/version.h"
 
 namespace opkg {
@@ -150,12 +151,12 @@ bool Rebuild::trusts_output(const FileStamp& recorded, const FileStamp& now) con
   return same_boot_ && recorded == now && had_settled(now, last_.written_ns);
 }
 
-std::optional<File> Rebuild::open_earlier(const std::string& path) const {
+const File* Rebuild::open_earlier(const std::string& path) {
   const auto output = std::ranges::find(last_.outputs, path, &BuildState::Output::path);
-  if (output == last_.outputs.end() || !is_file(path) || is_forbidden(path)) return std::nullopt;
+  if (output == last_.outputs.end() || !is_file(path) || is_forbidden(path)) return nullptr;
   File file = File::open(path);
-  if (!trusts_output(output->stamp, file.stamp())) return std::nullopt;
-  return file;
+  if (!trusts_output(output->stamp, file.stamp())) return nullptr;
+  return &earlier_.emplace(std::move(file));
 }
 
 void Rebuild::note_read(const Visit& file, const Digest& digest) {
@@ -180,6 +181,8 @@ Strings Rebuild::replay(Report& report) const {
 
 void Rebuild::save(Transaction& transaction, const Strings& output_paths, const Report& findings) {
   if (!is_needed() && !has_new_stamps_) return;
+  // The disk frees a replaced file when it is closed, which takes longer than all that follows.
+  const auto closing = start_task([this] { earlier_.reset(); });
   last_ = {};
   for (size_t index = 0; index < entries_.size(); ++index) {
     BuildState::Input& input = next_.inputs[index];

@@ -32,8 +32,8 @@ class Rebuild {
   std::span<const BuildState::Input> same_paths_before() const;
   // True if an output that now has the stamp `now` cannot have changed since it was recorded.
   bool trusts_output(const FileStamp& recorded, const FileStamp& now) const;
-  // An output of the last run, if it is still as that run left it.
-  std::optional<File> open_earlier(const std::string& path) const;
+  // One output of the last run, open until save(). Null unless it is still as that run left it.
+  const File* open_earlier(const std::string& path);
 
   // What the job wants to remember from one run to the next. It holds while the outputs do.
   const std::string& memo() const { return next_.memo; }
@@ -60,6 +60,7 @@ class Rebuild {
   BuildState next_;
   bool same_boot_ = false;
   std::vector<const BuildState::Input*> unchanged_;
+  std::optional<File> earlier_;
   std::string reason_;
   std::atomic<bool> has_new_stamps_{false};
 };

@@ -41,7 +41,7 @@ Grouping plan_groups(const Package& package, const Embedding& job) {
 // The archive, as the package's entries see it: its files are those from `first_` on.
 class PackageArchive {
  public:
-  PackageArchive(const Package& package, const Embedding& job, const Rebuild& rebuild,
+  PackageArchive(const Package& package, const Embedding& job, Rebuild& rebuild,
                  Transaction& transaction)
       : package_(package),
         rebuild_(rebuild),
@@ -49,13 +49,14 @@ class PackageArchive {
         writer_(transaction.open(job.archive), plan_archive(package, job), job.platform,
                 job.link.grouped ? std::optional(plan_groups(package, job)) : std::nullopt) {
     // The commit fails if the earlier archive changes from here on.
-    std::optional<File> earlier = rebuild.open_earlier(job.archive);
-    has_earlier_ = earlier.has_value();
-    if (!earlier) return;
-    writer_.reuse(std::move(*earlier), rebuild.memo(),
-                  [&](size_t file) { return kept_digest(file); });
+    const File* const earlier = rebuild.open_earlier(job.archive);
+    has_earlier_ = earlier != nullptr;
+    if (earlier != nullptr) writer_.set_earlier(*earlier, rebuild.memo());
   }
 
+  void copy_unchanged() {
+    writer_.copy_unchanged([&](size_t file) { return kept_digest(file); });
+  }
   ArchiveWriter& writer() { return writer_; }
 
   // Of a file that is the same in the earlier archive. Else null.
@@ -65,15 +66,17 @@ class PackageArchive {
   }
 
   // True if the last run's findings still hold.
-  bool keeps_findings(const CheckOptions& checks) {
+  bool keeps_findings(const CheckOptions& checks) const {
     const auto before = rebuild_.same_paths_before();
     std::vector<size_t> edited;
     for (size_t index = 0; index < before.size(); ++index) {
       if (rebuild_.unchanged(index) == nullptr) edited.push_back(index);
     }
+    std::vector<SlotReader> readers(worker_count());
     const auto earlier = [&](size_t worker, size_t index) {
-      return holds(index) ? writer_.earlier_version(worker, index - first_,
-                                                    before[index].stamp.size, before[index].digest)
+      const BuildState::Input& old = before[index];
+      return holds(index) ? writer_.earlier_version(index - first_, old.stamp.size, old.digest,
+                                                    readers[worker])
                           : std::nullopt;
     };
     return has_earlier_ && !before.empty() && edited.size() <= kMostEditsCompared &&
@@ -143,20 +146,26 @@ Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>&
 JobSummary write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
                          StagedTree& staged, Transaction& transaction, Report& findings) {
   PackageArchive archive(package, job, rebuild, transaction);
-  staged.begin(transaction);
+  JobSummary summary;
+  bool keeps_findings = false;
+  // Writes to one file take turns, so copying leaves a core free.
+  run_both([&] { archive.copy_unchanged(); },
+           [&] {
+             staged.begin(transaction);
+             keeps_findings = !job.fixed_tables.empty() && archive.keeps_findings(job.checks);
+             if (keeps_findings)
+               summary.contents = summarize(Operators::outline(package), job.platform);
+           });
   const auto write = [&](const Visit& file) {
     rebuild.note_read(file, archive.add(file));
     staged.write(file, rebuild);
   };
 
-  JobSummary summary;
-  if (!job.fixed_tables.empty() && archive.keeps_findings(job.checks)) {
+  if (keeps_findings) {
     for_each_file(package.entries,
                   archive.pass([&](const Entry& entry) { return staged.needs(entry); }), write);
     rebuild.replay(findings);
-    run_both(
-        [&] { summary.contents = summarize(Operators::outline(package), job.platform); },
-        [&] { summary.outputs = finish_archive(archive, job.fixed_tables, job, transaction); });
+    summary.outputs = finish_archive(archive, job.fixed_tables, job, transaction);
   } else {
     PackageChecker checker(package, job.checks, findings);
     checker.read_files(archive.pass([](const Entry&) { return true; }), write);
