@@ -173,15 +173,14 @@ void ArchiveWriter::split(size_t index, uint64_t repeats, Worker& worker) {
   contents_[index].repeats = repeats;
 }
 
+void ArchiveWriter::complete_manifest() {
+  encoded_manifest_ = encode_manifest(manifest_);
+  manifest_symbol_ = opkg::manifest_symbol(encoded_manifest_);
+}
+
 void ArchiveWriter::finish(const std::vector<Table>& tables) {
   for (Worker& worker : workers_) worker.out.flush();
-  std::vector<uint64_t> repeats;
-  std::string encoded;
-  run_both([&] { repeats = find_repeats(); },
-           [&] {
-             encoded = encode_manifest(manifest_);
-             manifest_symbol_ = opkg::manifest_symbol(encoded);
-           });
+  const std::vector<uint64_t> repeats = find_repeats();
   parallel_for(slots().size(), [&](size_t worker, size_t slot) {
     if (repeats[slot] != contents_[slot].repeats) split(slot, repeats[slot], workers_[worker]);
   });
@@ -202,7 +201,7 @@ void ArchiveWriter::finish(const std::vector<Table>& tables) {
     WriteBuffer out(file_);
     for (size_t index = 0; index < members.size(); ++index) {
       const TableRoot root{machine_, roots[index].first, is_registry ? manifest_symbol_ : "",
-                           encoded.size()};
+                           manifest_size()};
       write_member(members[index], out,
                    [&] { write_table_object(root, manifest_, tables[index], out); });
     }
@@ -210,8 +209,9 @@ void ArchiveWriter::finish(const std::vector<Table>& tables) {
   };
   run_both(write_tables, [&] {
     WriteBuffer out(file_);
-    write_member(plan_.manifest_member(), out,
-                 [&] { write_object(plan_.manifest_object(manifest_symbol_), encoded, out); });
+    write_member(plan_.manifest_member(), out, [&] {
+      write_object(plan_.manifest_object(manifest_symbol_), encoded_manifest_, out);
+    });
     out.flush();
     plan_.write_front(file_, repeats, manifest_symbol_, roots);
   });

@@ -34,6 +34,8 @@ class ArchiveWriter {
   std::optional<Bytes> recall(size_t worker, size_t file);
   void add(size_t worker, size_t file, Bytes bytes, const Digest& digest);
 
+  // After the last file. The manifest and its symbol are then final.
+  void complete_manifest();
   // Writes the manifest, the symbol index and, for a grouped archive, these tables.
   void finish(const std::vector<Table>& tables);
 
@@ -74,6 +76,7 @@ class ArchiveWriter {
   Manifest manifest_;
   ArchivePlan plan_;
   uint16_t machine_;
+  std::string encoded_manifest_;
   std::string manifest_symbol_;
   std::vector<Worker> workers_;
   std::vector<Content> contents_;  // of each slot

@@ -29,8 +29,9 @@ void SlotReader::read(const File& archive, uint64_t offset, uint64_t size) {
   // It does not shrink, since growing it again costs as much as the read.
   if (buffer_.size() < size) buffer_.resize(size);
   size_ = archive.read_at(offset, buffer_.data(), size);
-  if (size_ < size)
+  if (size_ < size) {
     throw Error(archive_, "it was cut short while opkg was reading it", "run again");
+  }
 }
 
 Bytes SlotReader::with_headers(const std::vector<ArchivePlan::Member>& members) {

@@ -142,8 +142,9 @@ void Rebuild::compare_outputs() {
 const BuildState::Input* Rebuild::unchanged(size_t index) const { return unchanged_[index]; }
 
 std::span<const BuildState::Input> Rebuild::same_paths_before() const {
-  if (!std::ranges::equal(last_.inputs, entries_, {}, &BuildState::Input::path, &Entry::path))
+  if (!std::ranges::equal(last_.inputs, entries_, {}, &BuildState::Input::path, &Entry::path)) {
     return {};
+  }
   return last_.inputs;
 }
 

@@ -9,6 +9,7 @@ namespace {
 
 // With more edits than this, looking at each twice saves little.
 constexpr size_t kMostEditsCompared = 512;
+constexpr uint64_t kLargeFile = uint64_t{2} << 20;
 
 Manifest plan_archive(const Package& package, const Embedding& job) {
   Manifest plan{job.kind, job.kind == ArchiveKind::registry ? package.vendor : ""};
@@ -100,6 +101,10 @@ class PackageArchive {
         batches.push_back(std::move(batch));
       }
     }
+    // A large file that came last would keep one core busy after the others are done.
+    std::ranges::stable_partition(batches, [&](const std::vector<size_t>& batch) {
+      return package_.entries[batch.front()].size > kLargeFile;
+    });
     return pass;
   }
 
@@ -127,14 +132,15 @@ Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>&
   for (const TableSources& table : tables) {
     if (job.link.grouped) in_archive.push_back(table.files);
   }
-  archive.writer().finish(in_archive);
   const auto forces_renewal = [&](size_t file) {
     return job.link.touch && archive.kept_digest(file) == nullptr;
   };
   Strings outputs = {job.archive};
-  append(outputs,
-         write_table_sources(tables, archive.writer(),
-                             {job.link.grouped, forces_renewal, job.sources_stamp}, transaction));
+  ArchiveWriter& writer = archive.writer();
+  writer.complete_manifest();
+  const TableStyle style{job.link.grouped, forces_renewal, job.sources_stamp};
+  run_both([&] { writer.finish(in_archive); },
+           [&] { append(outputs, write_table_sources(tables, writer, style, transaction)); });
   return outputs;
 }
 
@@ -145,16 +151,18 @@ Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>&
 // staged copy need it.
 JobSummary write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
                          StagedTree& staged, Transaction& transaction, Report& findings) {
-  PackageArchive archive(package, job, rebuild, transaction);
+  std::unique_ptr<PackageArchive> planned;
+  run_both([&] { planned = std::make_unique<PackageArchive>(package, job, rebuild, transaction); },
+           [&] { staged.begin(transaction); });
+  PackageArchive& archive = *planned;
   JobSummary summary;
   bool keeps_findings = false;
   // Writes to one file take turns, so copying leaves a core free.
   run_both([&] { archive.copy_unchanged(); },
            [&] {
-             staged.begin(transaction);
              keeps_findings = !job.fixed_tables.empty() && archive.keeps_findings(job.checks);
-             if (keeps_findings)
-               summary.contents = summarize(Operators::outline(package), job.platform);
+             if (!keeps_findings) return;
+             summary.contents = summarize(Operators::outline(package), job.platform);
            });
   const auto write = [&](const Visit& file) {
     rebuild.note_read(file, archive.add(file));

@@ -27,7 +27,7 @@ struct TableStyle {
   std::string stamp;
 };
 
-// Takes a finished archive, and returns the paths that it wrote.
+// Takes an archive whose manifest is complete, and returns the paths that it wrote.
 Strings write_table_sources(const std::vector<TableSources>& tables, const ArchiveWriter& archive,
                             const TableStyle& style, Transaction& transaction);
 
