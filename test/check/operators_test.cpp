@@ -191,8 +191,8 @@ TEST_CASE_METHOD(SoundVendor, "operators: tiling and prototypes") {
   }
   SECTION("a library that is absent, renamed, or only under its other name") {
     ok(format("rm {0}/op_tiling/liboptiling.so; mv {1} {2}", tbe, tiling,
-              GENERATE_COPY(as<std::string>(), "gone", tiling + ".so",
-                            tbe + "/op_tiling/liboptiling.so")));
+              GENERATE_REF(as<std::string>(), "gone", tiling + ".so",
+                           tbe + "/op_tiling/liboptiling.so")));
     CHECK_THAT(finds({"error tiling-missing"}),
                Contains("libcust_opmaster_rt2.0.so") && Contains("AddCustom, Fmax"));
   }

@@ -37,10 +37,10 @@ TEST_CASE_METHOD(Installer, "install: a script whose last step fails puts the ol
 TEST_CASE_METHOD(Installer, "install: after a signal to a script, folder and config.ini agree") {
   const auto [signal, rerun] =
       GENERATE(table<std::string, Way>({{"TERM", kDash}, {"KILL", kBusybox}, {"KILL", kOpkg}}));
-  const auto sweep = [&, signal = signal](const std::string& command, const std::string& again,
-                                          const char* is_installed) {
+  const auto sweep = [&, name = signal](const std::string& command, const std::string& again,
+                                        const char* is_installed) {
     ok(format("RERUN={} bash -e $SOURCE/test/host/signal_each_step.sh {} {} {}",
-              opkg::shell_word(again), signal, opkg::shell_word(command), is_installed));
+              opkg::shell_word(again), name, opkg::shell_word(command), is_installed));
   };
   write(kConfig, "load_priority=other\n");
   if (signal == "TERM") sweep(kDash.install(), rerun.install(), "yes");

@@ -108,8 +108,8 @@ TEST_CASE_METHOD(Released, "breaking: signatures, ops, SoCs and the host") {
 }
 
 TEST_CASE_METHOD(Released, "diff: new damage is a break, and old damage is not") {
-  ok(GENERATE_COPY(": > " + summary, "rm " + summary, ": > " + object,
-                   std::string("rm -r customize/op_proto")));
+  ok(GENERATE_REF(": > " + summary, "rm " + summary, ": > " + object,
+                  std::string("rm -r customize/op_proto")));
   refuses("opkg diff old customize --breaking", {"new fault in "});
   ok("opkg diff customize customize --breaking");
 }
