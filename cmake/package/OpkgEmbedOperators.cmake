@@ -55,9 +55,9 @@ function(opkg_embed_operators target)
   get_property(opkg GLOBAL PROPERTY OPKG_EXECUTABLE)
 
   list(JOIN arg_SOCS "," socs)
-  set(shared_flags
-    --grouped "--output-path=${out}" "--platform=${arg_PLATFORM}" "--compute-unit=${socs}")
-  set(pack_flags "--vendor-name=${arg_VENDOR}" "--framework-type=${arg_FRAMEWORK_TYPE}")
+  set(shared_flags --grouped "--vendor-name=${arg_VENDOR}" "--output-path=${out}"
+    "--platform=${arg_PLATFORM}" "--compute-unit=${socs}")
+  set(pack_flags "--framework-type=${arg_FRAMEWORK_TYPE}")
   set(kernels_input "${tree}")
   if(DEFINED arg_KERNEL_FOLDER)
     get_filename_component(kernel_folder "${arg_KERNEL_FOLDER}" ABSOLUTE BASE_DIR "${tree}")

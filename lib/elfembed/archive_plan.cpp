@@ -130,7 +130,7 @@ void ArchivePlan::name_and_size_slots() {
 void ArchivePlan::place_slots() {
   symbol_count_ = manifest_.files.size() + 1;
   symbol_names_size_ = (manifest_.files.size() * kContentSymbolSize) + manifest_symbol("").size() +
-                       (table_names_.size() * table_symbol(manifest_, {}).size());
+                       (table_names_.size() * table_symbol("", manifest_, {}).size());
   for (const std::string& alias : aliases_) {
     if (!alias.empty()) symbol_count_ += kAliasEndings.size();
     symbol_names_size_ += alias_symbols_size(alias);

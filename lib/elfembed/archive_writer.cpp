@@ -191,19 +191,19 @@ void ArchiveWriter::finish(const std::vector<Table>& tables) {
   std::vector<ArchivePlan::Member> members;
   ArchivePlan::Roots roots;
   uint64_t offset = plan_.size();
-  for (const Table& files : tables) {
+  for (const auto& [symbol, files] : tables) {
     const uint64_t size = ArchivePlan::kHeaderSize + table_object_bound(manifest_, files);
     members.push_back({{}, offset, size, plan_.table_name(members.size())});
-    roots.emplace_back(table_symbol(manifest_, files), offset);
+    roots.emplace_back(symbol, offset);
     offset += size;
   }
   const auto write_tables = [&] {
     WriteBuffer out(file_);
     for (size_t index = 0; index < members.size(); ++index) {
-      const TableRoot root{machine_, roots[index].first, is_registry ? manifest_symbol_ : "",
+      const TableRoot root{machine_, tables[index].symbol, is_registry ? manifest_symbol_ : "",
                            manifest_size()};
       write_member(members[index], out,
-                   [&] { write_table_object(root, manifest_, tables[index], out); });
+                   [&] { write_table_object(root, manifest_, tables[index].files, out); });
     }
     out.flush();
   };

@@ -12,7 +12,10 @@ namespace opkg {
 // would hold it all in memory. A slot whose files are as they were is copied from the last archive.
 class ArchiveWriter {
  public:
-  using Table = std::vector<size_t>;  // the files of its rows
+  struct Table {
+    std::string symbol;
+    std::span<const size_t> files;  // of its rows
+  };
 
   // `plan` lists the files, without their digests.
   ArchiveWriter(const File& file, Manifest plan, Platform platform,

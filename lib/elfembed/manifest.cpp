@@ -84,9 +84,10 @@ std::string manifest_symbol(Bytes encoded) {
   return std::string(kManifestSymbolPrefix) + hex(digest_of(encoded).bytes());
 }
 
-std::string table_symbol(const Manifest& manifest, std::span<const size_t> files) {
+std::string table_symbol(std::string_view owner, const Manifest& manifest,
+                         std::span<const size_t> files) {
   BinaryWriter paths;
-  paths.text(manifest.vendor);
+  paths.text(owner);
   for (const size_t file : files) paths.text(manifest.files[file].path);
   return "opkg_table_" + hex(digest_of(std::move(paths).sealed()).bytes());
 }

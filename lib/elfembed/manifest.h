@@ -46,7 +46,8 @@ std::string manifest_symbol(Bytes encoded);
 
 // The root of a table that lies in the archive. It depends on the files' paths and not on their
 // bytes, so the C++ that names it outlasts an edit, and fails to link with any other list of files.
-std::string table_symbol(const Manifest& manifest, std::span<const size_t> files);
+std::string table_symbol(std::string_view owner, const Manifest& manifest,
+                         std::span<const size_t> files);
 
 // objcopy's three names for a file are the prefix, its path as objcopy_name() turns it, and an
 // ending.

@@ -128,15 +128,16 @@ class PackageArchive {
 
 Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>& tables,
                        const Embedding& job, Transaction& transaction) {
+  ArchiveWriter& writer = archive.writer();
   std::vector<ArchiveWriter::Table> in_archive;
   for (const TableSources& table : tables) {
-    if (job.link.grouped) in_archive.push_back(table.files);
+    if (!job.link.grouped) break;
+    in_archive.push_back({table_symbol(table.owner, writer.manifest(), table.files), table.files});
   }
   const auto forces_renewal = [&](size_t file) {
     return job.link.touch && archive.kept_digest(file) == nullptr;
   };
   Strings outputs = {job.archive};
-  ArchiveWriter& writer = archive.writer();
   writer.complete_manifest();
   const TableStyle style{job.link.grouped, forces_renewal, job.sources_stamp};
   run_both([&] { writer.finish(in_archive); },

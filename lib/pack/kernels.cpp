@@ -104,19 +104,20 @@ Package read_inputs(const std::string& binary, const KernelsOptions& options,
   return package;
 }
 
-std::vector<TableSources> op_headers(const PackageChecker& checker, const std::string& folder) {
+std::vector<TableSources> op_headers(const PackageChecker& checker, const KernelsOptions& options) {
   const Entry* const first_file = entries_in(checker.package().entries, kKernelFolder).data();
   std::vector<TableSources> tables;
   for (const auto& op : collect_op_tables(checker)) {
     TableSources& table = tables.emplace_back();
     table.scope = op_scope(op.first);
+    table.owner = options.vendor;
     std::vector<SocSpan> spans;
     for (const auto& [soc, entries] : op.second) {
       spans.push_back({soc, entries.size()});
       for (const Entry* entry : entries) table.files.push_back(entry - first_file);
     }
     table.sources.push_back(
-        {join_path(folder, op.first + std::string(kHeaderEnding)),
+        {join_path(options.output_folder, op.first + std::string(kHeaderEnding)),
          [type = op.first, spans](std::string_view text) { return op_header(type, spans, text); }});
   }
   return tables;
@@ -166,8 +167,8 @@ JobSummary pack_kernels(const KernelsOptions& options, Report& report) {
           options.link.grouped ? join_path(options.output_folder, ".opkg-headers") : "",
       .depfile = depfile,
       .checks = {.sha256 = report.is_strict(), .per_op_tables = true},
-      .find_tables =
-          [&](const PackageChecker& checker) { return op_headers(checker, options.output_folder); },
+      .settings = {options.vendor},
+      .find_tables = [&](const PackageChecker& checker) { return op_headers(checker, options); },
       .remove_stale =
           [&](const Strings& outputs) {
             remove_other_headers(options.output_folder, outputs, transaction);

@@ -8,6 +8,7 @@ namespace opkg {
 struct KernelsOptions {
   std::string input_folder;  // <k>/binary, or a build tree
   std::string output_folder;
+  std::string vendor;   // only for the names of grouped tables
   std::string depfile;  // empty for none
   Strings socs;         // empty for all
   std::optional<Platform> platform;

@@ -78,7 +78,8 @@ TableSources package_table(const Package& package, const PackPaths& paths) {
     return registry_source(package.vendor, table);
   };
   TableSources table{.scope = std::string(kPackageScope),
-                     .files = ArchiveWriter::Table(package.entries.size()),
+                     .owner = package.vendor,
+                     .files = std::vector<size_t>(package.entries.size()),
                      .sources = {{paths.ge_table, ge_header}, {paths.registry, registry}}};
   std::iota(table.files.begin(), table.files.end(), 0);
   return table;

@@ -11,7 +11,7 @@ std::string table_text(const TableSources& table, const ArchiveWriter& archive,
                        const TableStyle& style) {
   const Manifest& manifest = archive.manifest();
   if (style.is_in_archive) {
-    return table_in_archive(table.scope, table_symbol(manifest, table.files));
+    return table_in_archive(table.scope, table_symbol(table.owner, manifest, table.files));
   }
   std::vector<TableRow> rows;
   rows.reserve(table.files.size());

@@ -15,7 +15,9 @@ struct TableSources {
   };
 
   std::string scope;  // its namespace
-  ArchiveWriter::Table files;
+  // The vendor, which tells it from another's table of the same paths. It may be empty.
+  std::string owner;
+  std::vector<size_t> files;
   std::vector<Source> sources;
 };
 

@@ -89,6 +89,16 @@ TEST_CASE_METHOD(Sandbox, "grouped: kernels that two SoCs share are linked once"
   }
 }
 
+TEST_CASE_METHOD(WithTree, "grouped: two vendors' tables of one op stay apart in one link") {
+  Tree other(*this, "other");
+  other.op("AddCustom", k910b, 2, " by another");
+  write("host.cpp", host_code({"AddCustom"}));
+  ok("opkg kernels tree -o a -l ON --grouped -n a; opkg kernels other -o b -l ON --grouped -n b");
+  link_library(*this, "-I b host.cpp a/libkernels.a b/libkernels.a", "lib.so");
+  CHECK(load(*this, "lib.so").at("tables/AddCustom/ascend910b/2") ==
+        read(other.kernel("AddCustom", ".o")));
+}
+
 TEST_CASE_METHOD(Sandbox, "grouped: a library takes only the ops whose tables it uses") {
   Tree(*this).op("Large", k910b, 4, std::string(kKernelSize, 'x')).op("Small");
   write("host.cpp", host_code({"Small"}));

@@ -14,10 +14,13 @@ constexpr Flag kOutputPathFlag{"output-path", 'o', "DIR",
                                "The folder for the archive and the headers", true};
 constexpr Flag kEnableLibraryFlag{"enable-library", 'l', "VALUE",
                                   "With any value: the configs exist, so do not index first", true};
+constexpr Flag kOwnerFlag{kVendorFlag.name, kVendorFlag.letter, kVendorFlag.value,
+                          "With --grouped: keep the tables apart from another vendor's"};
 
 Outcome run(const Arguments& arguments, Report& report) {
   const KernelsOptions options{.input_folder = input_path(arguments, kBinaryFolderFlag),
                                .output_folder = required_value(arguments, kOutputPathFlag),
+                               .vendor = arguments.value(kOwnerFlag),
                                .depfile = arguments.value(kDepfileFlag),
                                .socs = parse_soc_list(arguments.value(kSocsFlag)),
                                .platform = platform_value(arguments),
@@ -40,6 +43,7 @@ Command kernels_command() {
                     {kSocsFlag.name, kSocsFlag.letter, kSocsFlag.value, kSocsFlag.help},
                     kGroupedFlag,
                     kTouchFlag,
+                    kOwnerFlag,
                     kStrictFlag,
                     kAllowFlag,
                     kDepfileFlag},
