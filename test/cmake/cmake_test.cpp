@@ -71,6 +71,23 @@ TEST_CASE_METHOD(Installed, "cmake: the target gets CANN's string ABI, unless to
   CHECK(opkg::contains(read("build/build.ninja"), "-D_GLIBCXX_USE_CXX11_ABI=0") == !keeps);
 }
 
+TEST_CASE_METHOD(Installed, "cmake: what the registry leaves out does not link a kernel twice") {
+  constexpr size_t kKernelSize = 200'000;
+  Tree(*this, "project/tree").op("AddCustom", k910b, 4, std::string(kKernelSize, 'x'));
+  write("project/host.cpp", host_code({"AddCustom"}));
+  write("project/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.16)
+project(p CXX)
+find_package(opkg REQUIRED)
+add_subdirectory(../examples/standin standin EXCLUDE_FROM_ALL)
+add_library(ops SHARED host.cpp)
+target_link_libraries(ops cann_standin -s)
+opkg_embed_operators(ops VENDOR acme BUILD_TREE tree OP_TABLES EXCLUDE */kernel/config/*))");
+  ok(cmake() + " -S project -B build -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"");
+  build();
+  CHECK(read("build/libops.so").size() < 5 * kKernelSize);
+  ok("grep -q 'opkg[^&]* kernels [^&]*--vendor-name=acme' build/build.ninja");
+}
+
 TEST_CASE_METHOD(Installed, "cmake: the options, from another directory") {
   Tree tree(*this, "project/a tree");
   const Files expected = tree.op("AddCustom").embedded("acme");
