@@ -34,6 +34,13 @@ TEST_CASE_METHOD(Installer, "install: a script whose last step fails puts the ol
   }
 }
 
+TEST_CASE_METHOD(Shipped, "install: --strict stops at any finding, and --allow accepts one") {
+  ok("rm tree/op_host/libcust_opsproto_rt2.0.so");
+  const std::string install = "opkg install tree --install-path $PWD/ops --force --strict";
+  refuses(install, {"proto-missing"});
+  ok(install + " --allow proto-missing; test -d ops/vendors/customize");
+}
+
 TEST_CASE_METHOD(Installer, "install: after a signal to a script, folder and config.ini agree") {
   const auto [signal, rerun] =
       GENERATE(table<std::string, Way>({{"TERM", kDash}, {"KILL", kBusybox}, {"KILL", kOpkg}}));

@@ -31,7 +31,8 @@ Command install_command() {
           .fewest_operands = 1,
           .most_operands = 1,
           .flags = {kInstallPathFlag, kForAllFlag, kForceFlag, kReplaceFlag, kDryRunFlag,
-                    kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kExcludeFlag},
+                    kKernelFolderFlag, kVendorFlag, kSocsFlag, kFrameworkFlag, kExcludeFlag,
+                    kStrictFlag, kAllowFlag},
           .examples = {"opkg install custom_opp.run",
                        "opkg install build_out -n acme --install-path /opt/ops"},
           .run = run};
