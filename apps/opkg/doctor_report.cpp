@@ -34,7 +34,7 @@ Strings cause_lines(const Cause& cause, bool is_first) {
   if (finding) lines.push_back("  " + place_text(*finding, Stream::out));
   append(lines,
          {format("  fix: {}", fix_text(cause)),
-          format("  error: {}{}", clue.text, clue.line > 0 ? format(" (line {})", clue.line) : ""),
+          format("  logged: {}{}", clue.text, clue.line > 0 ? format(" (line {})", clue.line) : ""),
           format("  meaning: {}", clue.fault->meaning),
           finding ? format("  found on this machine: {}", finding->id)
                   : "  this is the usual cause; nothing found on this machine confirms it",

@@ -271,7 +271,7 @@ void report_changed_files(const InstalledVendor& vendor, Strings& unchecked, Rep
          {std::pair(&changes.changed, "changed"), std::pair(&changes.missing, "removed")}) {
       if (paths->empty()) continue;
       report.add(kFilesChanged, {vendor.place.path},
-                 format("{} since the install: {}", verb, some_of(*paths, 10)));
+                 format("{} since the install: {}", verb, some_of(*paths, 3)));
     }
   } catch (const Error& error) {
     give_up(error.what());
