@@ -85,7 +85,7 @@ std::string InstallerScripts::header(bool runs_own_script, std::string_view deco
   return sealed(with_line_count(std::ranges::count(with_line_count(0), '\n')));
 }
 
-bool is_damaged_header(Bytes script) {
+bool is_altered_script(Bytes script) {
   if (!is_generated(script)) return false;
   if (contains(script, kSeal)) return sealed(script) != script;
   return !has(kUnsealedScripts, unsealed_hash(script));

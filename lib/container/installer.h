@@ -36,6 +36,6 @@ class InstallerScripts {
 };
 
 // True if a .run's script or an install.sh says that opkg wrote it, but is not as opkg wrote it.
-bool is_damaged_header(Bytes script);
+bool is_altered_script(Bytes script);
 
 }  // namespace opkg

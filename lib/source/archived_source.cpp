@@ -30,7 +30,7 @@ std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
   Scan contents = read_tar(file, payload, std::min(stored_size, payload.size));
   std::vector<Package> packages = read_build_tree(contents, file.name(), {});
   if (packages.empty()) packages = packages_in(std::move(contents), kinds::kInstaller, file.name());
-  if (is_damaged_header(file.read_at(0, payload.offset)) ||
+  if (is_altered_script(file.read_at(0, payload.offset)) ||
       names_wrong_decompressor(file, payload)) {
     packages.front().findings.push_back(
         Report::finding(kInstallScriptDamaged, {file.name()},

@@ -40,7 +40,7 @@ void warn_of_host_code(const Package& package, Report& report) {
 
 void warn_of_edited_script(const Package& package, Report& report) {
   const Entry* const script = find_entry(package.installer_files, "install.sh");
-  if (script == nullptr || !is_damaged_header(read_entry(*script))) return;
+  if (script == nullptr || !is_altered_script(read_entry(*script))) return;
   report.add(kInstallScriptReplaced, {script->origin},
              "it is opkg's script, but was edited, and a new one replaces it",
              format("to keep the edits, remove its line that says \"{}\"", kGeneratedMarker));
