@@ -37,7 +37,7 @@ TEST_CASE_METHOD(Installed, "doctor: an op that is declared for the SoC, but not
 
 TEST_CASE_METHOD(Installed, "doctor: a library that this machine cannot load") {
   const std::string acme = install("acme");
-  const std::string file = acme + GENERATE_REF(api, tiling);
+  const std::string file = acme + GENERATE_REF(as<std::string>(), api, tiling);
   const auto obstacle = [&] {
     const JsonReport report = doctor("AddCustom", 1);
     CHECK(finding(report, "library-cannot-load", "file") == path(file));

@@ -168,10 +168,10 @@ TEST_CASE_METHOD(Packed, "outputs: if one cannot be put in place, the others are
 TEST_CASE_METHOD(Packed, "refusal: a file that changes while it is packed") {
   tree.op("Mul");
   const std::string before = stamps("out");
-  const Run result = run("bash $SOURCE/test/pack/edit_while_packing.sh " + tree.binary() +
-                         "/dynamic/add_custom.py");
+  const Run result =
+      run("bash $SOURCE/test/pack/edit_while_packing.sh " + tree.binary() + "/dynamic/mul.py");
   CHECK(result.code == 1);
-  CHECK_THAT(result.error, Contains("add_custom.py changed while"));
+  CHECK_THAT(result.error, Contains("mul.py changed while"));
   CHECK(stamps("out") == before);
 }
 
