@@ -9,7 +9,7 @@ namespace {
 
 template <typename Facts>
 std::optional<Facts> facts_that_count(const PackageChecker& checker, const Entry& entry) {
-  const Facts* const facts = checker.facts_of<Facts>(entry);
+  const auto* const facts = checker.facts_of<Facts>(entry);
   if (facts == nullptr) return std::nullopt;
   Facts copy = *facts;
   // Unless hashes are compared, it matters only whether there is one.

@@ -73,7 +73,7 @@ class ArchiveWriter {
   void write_member(const ArchivePlan::Member& member, WriteBuffer& out,
                     const std::function<void()>& write_object) const;
   std::vector<uint64_t> find_repeats() const;
-  void split(size_t slot, uint64_t repeats, Worker& worker);
+  void split(size_t index, uint64_t repeats, Worker& worker);
 
   const File& file_;
   Manifest manifest_;

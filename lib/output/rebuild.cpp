@@ -183,7 +183,7 @@ Strings Rebuild::replay(Report& report) const {
 void Rebuild::save(Transaction& transaction, const Strings& output_paths, const Report& findings) {
   if (!is_needed() && !has_new_stamps_) return;
   // The disk frees a replaced file when it is closed, which takes longer than all that follows.
-  const auto closing = start_task([this] { earlier_.reset(); });
+  [[maybe_unused]] const auto closing = start_task([this] { earlier_.reset(); });
   last_ = {};
   for (size_t index = 0; index < entries_.size(); ++index) {
     BuildState::Input& input = next_.inputs[index];
