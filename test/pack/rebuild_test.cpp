@@ -24,7 +24,8 @@ struct Built : WithTree {
 // Changes four bytes, and keeps the size, the inode and the modification time.
 std::string sly_edit(const std::string& path) {
   return format(
-      "touch -r {0} time && printf ZZZZ | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch -r "
+      "touch -r {0} time && printf ZZZZ | dd of={0} bs=1 seek=70 conv=notrunc status=none && touch "
+      "-r "
       "time {0}",
       path);
 }
