@@ -139,7 +139,7 @@ Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>&
   };
   Strings outputs = {job.archive};
   writer.complete_manifest();
-  const TableStyle style{job.link.grouped, forces_renewal, job.sources_stamp};
+  const TableStyle style{in_archive, forces_renewal, job.sources_stamp};
   run_both([&] { writer.finish(in_archive); },
            [&] { append(outputs, write_table_sources(tables, writer, style, transaction)); });
   return outputs;

@@ -7,12 +7,8 @@
 namespace opkg {
 namespace {
 
-std::string table_text(const TableSources& table, const ArchiveWriter& archive,
-                       const TableStyle& style) {
+std::string text_with_rows(const TableSources& table, const ArchiveWriter& archive) {
   const Manifest& manifest = archive.manifest();
-  if (style.is_in_archive) {
-    return table_in_archive(table.scope, table_symbol(table.owner, manifest, table.files));
-  }
   std::vector<TableRow> rows;
   rows.reserve(table.files.size());
   for (const size_t index : table.files) {
@@ -31,7 +27,9 @@ Strings write_table_sources(const std::vector<TableSources>& tables, const Archi
   Strings stamp_lines(tables.size());
   parallel_for(tables.size(), [&](size_t, size_t index) {
     const TableSources& table = tables[index];
-    const std::string text = table_text(table, archive, style);
+    const std::string text = style.in_archive.empty()
+                                 ? text_with_rows(table, archive)
+                                 : table_in_archive(table.scope, style.in_archive[index].symbol);
     const bool renews = std::ranges::any_of(table.files, style.forces_renewal);
     for (const auto& [path, render] : table.sources) {
       const std::string content = render(text);

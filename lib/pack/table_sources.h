@@ -22,7 +22,8 @@ struct TableSources {
 };
 
 struct TableStyle {
-  bool is_in_archive = false;
+  // Each table as the archive holds it. Empty if the rows go in the C++.
+  std::span<const ArchiveWriter::Table> in_archive;
   // A source is replaced even by the same text if this holds for one of its files.
   std::function<bool(size_t file)> forces_renewal;
   // Empty, or a file that changes exactly when one of the sources does.
