@@ -62,9 +62,12 @@ TEST_CASE_METHOD(Shipped, "zip: each way to write one gives the same files, link
   write(vendor + "/算子/说明.txt", "text");
   write(vendor + "/empty", "");
   ok(format("cd {} && chmod +x empty && ln -s 算子/说明.txt 链接", vendor));
-  for (const char* const flags : {"", "-0", "-fz", "-fd", "-Z bzip2"}) {
-    INFO(flags);
-    ok(format("rm -f x.zip && zip -qry {} x.zip stage", flags));
+  // CMake puts the sizes after the data. Some builds of zip refuse to, if there is a link.
+  for (const char* const writer :
+       {"zip -qry x.zip", "zip -qry -0 x.zip", "zip -qry -fz x.zip", "zip -qry -Z bzip2 x.zip",
+        "LC_ALL=C.UTF-8 cmake -E tar cf x.zip --format=zip"}) {
+    INFO(writer);
+    ok(format("rm -f x.zip && {} stage", writer));
     require_same(extracted(*this, "x.zip"), files(vendor));
     write("x.zip", with_utf8_flags(read("x.zip")));
     require_same(extracted(*this, "x.zip"), files(vendor));

@@ -37,7 +37,8 @@ case $parser in
     ln -s op_impl/算子.txt vendors/v/链接
     touch x.dist-info/WHEEL
     zip -qry corpus/deflated.zip vendors x.dist-info
-    zip -qry -0 -fd corpus/stored.zip vendors
+    zip -qry -0 corpus/stored.zip vendors
+    LC_ALL=C.UTF-8 cmake -E tar cf corpus/streamed.zip --format=zip vendors
     zip -qry -fz corpus/zip64.zip vendors
     zip -qry -Z bzip2 corpus/bzip2.zip vendors
     # The flag that says that the names are UTF-8.
