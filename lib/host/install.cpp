@@ -23,6 +23,10 @@ const Rule kTargetClosed{"target-closed", Severity::warning,
                          "other users cannot load the vendor, in spite of --install-for-all",
                          "let them in with chmod a+rx"};
 
+const Rule kVendorClosed{"vendor-closed", Severity::warning,
+                         "other users can no longer load the vendor",
+                         "install again with --install-for-all"};
+
 constexpr size_t kMostNamed = 5;
 
 mode_t mode_for(const InstallOptions& options) { return options.for_all ? 0755 : 0750; }
@@ -128,10 +132,20 @@ Receipt write_vendor(const Package& package, const Entries& scripts, const TreeW
   return receipt;
 }
 
-void warn_if_closed(const std::string& folder, Report& report) {
+// Nothing if the folder is not there.
+std::optional<bool> is_open_to_all(const std::string& folder) {
   const auto status = find_status(folder);
-  if (status && (status->st_mode & S_IXOTH) == 0) {
-    report.add(kTargetClosed, {folder}, "other users cannot enter it");
+  return status ? std::optional((status->st_mode & S_IXOTH) != 0) : std::nullopt;
+}
+
+void warn_of_access(const InstallTarget& target, bool is_for_all, Report& report) {
+  if (const std::string above = folder_of(target.vendors);
+      is_for_all && is_open_to_all(above) == false) {
+    report.add(kTargetClosed, {above}, "other users cannot enter it");
+  }
+  if (!is_for_all && is_open_to_all(target.place) == true) {
+    report.add(kVendorClosed, {target.home},
+               "the earlier install was open to all users, and this one is not");
   }
 }
 
@@ -143,7 +157,6 @@ InstallSummary install(const Selection& selection, const InstallOptions& options
   const InstallTarget target = find_install_target(package.vendor, options.install_path);
   if (!options.force) require_suitable_machine(facts, package.source, report);
   check_install_path(target, report);
-  if (options.for_all) warn_if_closed(folder_of(target.vendors), report);
 
   const CreationMask mask(0777 & ~mode_for(options));
   InstallSite site(target, options.dry_run, options.on_wait);
@@ -155,6 +168,7 @@ InstallSummary install(const Selection& selection, const InstallOptions& options
   if (site.earlier() != nullptr && !options.replace) {
     refuse_unless_upgrade(*site.earlier(), summary);
   }
+  warn_of_access(target, options.for_all, report);
   std::optional<PriorityFile> priority;
   if (target.needs_config_ini) priority.emplace(target.vendors);
 

@@ -164,6 +164,7 @@ TEST_CASE_METHOD(Installer, "install: a target that cannot serve its users earns
              Contains("my.ops") && Contains("aclnn"));
   CHECK_THAT(ok(way.install()), !Contains("warning"));
   CHECK_THAT(ok(way.install("--install-for-all")), Contains("other users cannot enter"));
+  CHECK_THAT(ok(way.install()), Contains("was open to all users"));
 }
 
 TEST_CASE_METHOD(Installer, "install: a vendor folder that is a link is installed at its target") {

@@ -592,6 +592,8 @@ install_vendor() {
   begin_change
   check_earlier install
   warn_of_path
+  [ -n "$for_all" ] || [ -z "$(find "$place/." -prune -perm -001 2>/dev/null)" ] ||
+    warn "the earlier install was open to all users, and this one is not; install again with --install-for-all"
   "$1" "$work" || fail "cannot unpack into $store; is the disk full?"
   fresh=$work/packages/vendors/$vendor
   { add_scripts "$fresh" && write_receipt "$fresh"; } || fail "cannot write to $store"
