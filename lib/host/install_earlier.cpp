@@ -49,6 +49,7 @@ EarlierInstall::EarlierInstall(std::string folder) : package_{.source = std::mov
   Scan scan = scan_folder(package_.source, {.as_input = false});
   if (const std::string blocked = first_blocking(scan); !blocked.empty()) refuse_blocked(blocked);
   package_.entries = std::move(scan.files);
+  package_.empty_folders = std::move(scan.empty_folders);
   read_receipt();
 
   // The ops come from the files, since CANN's installer may have been here after the receipt.

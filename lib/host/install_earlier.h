@@ -19,6 +19,7 @@ class EarlierInstall {
 
   const std::string& folder() const { return package_.source; }
   const Entries& files() const { return package_.entries; }
+  const Entries& empty_folders() const { return package_.empty_folders; }
   const Strings& ops() const { return ops_; }
   // False for a folder of sources, which has no receipt, no op and no host library.
   bool holds_a_package() const;

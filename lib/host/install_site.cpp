@@ -63,11 +63,14 @@ void InstallSite::plan_removal() {
   if (target_.place != target_.home) transaction()->remove_link(target_.home);
 }
 
-void InstallSite::plan_kept_folder(const std::string& folder, const Entries& files) {
+void InstallSite::plan_kept_folder(const std::string& folder, const Entries& files,
+                                   const Entries& empty_folders) {
   const std::string temporary = transaction()->create_tree(folder, target_.store());
   // The folders that these files lay in may have kept other users out.
   set_mode(temporary, folder, S_IRWXU);
   const TreeWriter writer(temporary, folder, files);
+  // A git repository, for one, is broken without its empty folders.
+  for (const Entry& empty : empty_folders) writer.create_folder(empty.path);
   for (const Entry& file : files) writer.adopt(file);
 }
 
@@ -82,7 +85,7 @@ std::vector<KeptFiles> InstallSite::keep_users_files(const Receipt& coming) {
       kept.folder = format("{}-{}", target_.hidden("kept"), ++number);
     }
     for (const Entry& file : files) kept.paths.push_back(file.path);
-    if (transaction_) plan_kept_folder(kept.folder, files);
+    if (transaction_) plan_kept_folder(kept.folder, files, folder.empty_folders());
   }
   return all;
 }

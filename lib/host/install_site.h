@@ -41,7 +41,8 @@ class InstallSite {
  private:
   void lock(const InstallLock::OnWait& on_wait);
   bool is_in_place() const { return earlier_ != nullptr && earlier_->folder() == target_.place; }
-  void plan_kept_folder(const std::string& folder, const Entries& files);
+  void plan_kept_folder(const std::string& folder, const Entries& files,
+                        const Entries& empty_folders);
 
   InstallTarget target_;
   std::deque<Unsealed> unsealed_;

@@ -76,10 +76,12 @@ TEST_CASE_METHOD(Installer, "upgrade: a folder of sources needs --replace, and i
                          {"op_api/aclnn_mine.cpp", "work"},
                          {"framework/tf_plugin/Makefile", "all:"}};
   for (const auto& [name, text] : sources) write(kHome + "/" + name, text);
+  ok(format("mkdir -p {}/.git/refs/tags", kHome));
   refuses(way.install(), {"op_api/aclnn_mine.cpp", "another vendor name", "--replace"});
   refuses(way.uninstall(), {"op_api/aclnn_mine.cpp", "by hand"});
   CHECK_THAT(ok(way.install("--replace")), Contains(kKept));
   require_same(files(kKept), sources);
+  CHECK(exists(kKept + "/.git/refs/tags"));
 
   // Empty folders, as a failed install leaves them, are in nobody's way.
   ok(format("rm -r opp; mkdir -p {}/op_impl; {}", kHome, way.install()));

@@ -260,7 +260,8 @@ some_of() {
     END { print text (NR > 5 ? " and " NR - 5 " more" : "") }'
 }
 
-# Deletes a package's files from the folder $1. Whatever is left is somebody's own, and is kept.
+# Deletes a package's files from the folder $1. Whatever is left is somebody's own, and is kept, with
+# the folders that were empty before: a git repository needs those.
 dispose_of() {
   if [ -L "$1" ] || [ ! -d "$1" ]; then
     rm -f "$1"
@@ -268,9 +269,11 @@ dispose_of() {
   fi
   {
     find "$1" -type d ! -perm -700 -exec chmod u+rwx {} \;
-    package_files "$1" | tr '\n' '\000' | (cd "$1" && xargs -0 rm -f --)
+    deleted=$(package_files "$1")
+    printf '%s' "$deleted" | tr '\n' '\000' | (cd "$1" && xargs -0 rm -f --)
+    printf '%s\n' "$deleted" | sed -n 's|/[^/]*$||p' | sort -u | tr '\n' '\000' | (cd "$1" && xargs -0 rmdir -p --)
     ! has_readable_receipt "$1" || rm -f "$1/$receipt"
-    find "$1" -depth -type d -exec rmdir {} +
+    [ -n "$(find "$1" ! -type d | head -n 1)" ] || find "$1" -depth -type d -exec rmdir {} +
   } 2>/dev/null
   [ ! -e "$1" ] || keep "$1"
 }
