@@ -1,5 +1,6 @@
 #include "cann/packager_files.h"
 
+#include "base/disk.h"
 #include "base/path.h"
 #include "cann/layout.h"
 
@@ -35,6 +36,13 @@ bool has_hash(std::string_view name) {
   });
 }
 
+bool is_usual_library(std::string_view name) {
+  return is_one_of(
+      name, {"libcust_opapi.so", "libcust_opsproto_rt2.0.so", "libcust_op_proto.so",
+             "libcust_opmaster.so", kTilingLibrary, kTilingLink, "libcust_aicpu_kernels.so",
+             "libcust_caffe_parsers.so", "libcust_onnx_parsers.so", "libcust_tf_parsers.so"});
+}
+
 // An object or a JSON where kernels and their tables lie.
 bool is_kernel_side(std::string_view path) {
   return (is_within(path, kKernelFolder) || is_within(path, kOpsInfoFolder)) &&
@@ -56,7 +64,7 @@ bool has_packagers_shape(std::string_view path) {
   if (suffix_of(name) == ".so") {
     const bool is_in_place =
         is_one_of(first_component(path), {"op_api", "op_proto", "op_impl", "framework"});
-    return is_in_place && (name.starts_with("libcust_") || name == kTilingLink);
+    return is_in_place && is_usual_library(name);
   }
   if (is_kernel_side(path)) {
     return location.role == Role::kernel_object || has_hash(name) ||
@@ -67,13 +75,17 @@ bool has_packagers_shape(std::string_view path) {
          is_one_of(path, {kVersionFile, kAicpuConfig, "op_proto/inc/op_proto.h"});
 }
 
-bool is_machine_litter(std::string_view path) {
+bool is_machine_litter(const Entry& file) {
+  const std::string_view path = file.path;
   const std::string_view name = name_of(path);
+  if (name == ".DS_Store" || name.starts_with("._") || suffix_of(name) == ".pyc") return true;
   const bool is_in_copied_folder =
-      is_within(path, kTbeFolder) || matches_glob("framework/[cot]*/*", path);
-  return name == ".DS_Store" || name.starts_with("._") || suffix_of(name) == ".pyc" ||
-         (is_in_copied_folder && !contains(path, "_plugin/") &&
-          is_one_of(name, {"Makefile", "cmake_install.cmake"}));
+      (is_within(path, kTbeFolder) || matches_glob("framework/[cot]*/*", path)) &&
+      !contains(path, "_plugin/");
+  return is_in_copied_folder &&
+         (name == "cmake_install.cmake" ||
+          (name == "Makefile" && file.problem.empty() && !is_forbidden(file.origin) &&
+           read_entry(file).starts_with("# CMAKE generated file")));
 }
 
 bool may_be_an_ops_file(std::string_view path) {

@@ -17,8 +17,9 @@ bool is_written_by_installer(const Entry& entry);
 // What only compilers and CANN's generators write.
 bool has_packagers_shape(std::string_view path);
 
-// CANN's script copies these along from the build tree, and file managers leave the rest.
-bool is_machine_litter(std::string_view path);
+// What CMake generated and CANN's script copied along, and what Python and file managers leave.
+// The file must be on disk.
+bool is_machine_litter(const Entry& file);
 
 // An API header, a config or a kernel's source. Users write such files too.
 bool may_be_an_ops_file(std::string_view path);

@@ -93,7 +93,7 @@ bool EarlierInstall::is_by_name_a_packages(const Entry& file) const {
 
 Entries EarlierInstall::users_files(const Receipt& coming) const {
   const auto is_packages = [&](const Entry& file) {
-    if (is_machine_litter(file.path)) return true;
+    if (is_machine_litter(file)) return true;
     if (file.path == kReceiptFile) return is_receipt_understood_;
     const Receipt::Item* const successor = coming.find(file.path);
     if (!receipt_) {

@@ -84,7 +84,7 @@ Receipt::Changes Receipt::changes_in(const std::string& vendor_folder) const {
     const std::string& path = files[index].path;
     if (find(path) != nullptr) {
       if (is_same[index] == 0) changes.changed.push_back(path);
-    } else if (path != kReceiptFile && !is_machine_litter(path)) {
+    } else if (path != kReceiptFile && !is_machine_litter(files[index])) {
       changes.added.push_back(path);
     }
   }

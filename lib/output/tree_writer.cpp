@@ -15,8 +15,28 @@
 namespace opkg {
 namespace {
 
-// The extended attribute that holds a file's digest.
+// The extended attribute that holds a file's digest, or a folder's note.
 constexpr const char* kMark = "user.opkg";
+
+// Does nothing where the file system keeps no marks.
+void set_mark(const File& file, std::string_view shown_as, Bytes mark) {
+  if (disk_call("fsetxattr", fsetxattr, file.descriptor(), kMark, mark.data(), mark.size(), 0) !=
+          0 &&
+      errno != EOPNOTSUPP && errno != EPERM && errno != EACCES) {
+    throw_system_error(shown_as, "write it");
+  }
+}
+
+// Nothing if it has none, and then errno tells whether it could have one.
+std::optional<std::string> read_mark(const std::string& path) {
+  std::array<char, sizeof(Digest)> mark = {};
+  const ssize_t size =
+      disk_call("lgetxattr", lgetxattr, path.c_str(), kMark, mark.data(), mark.size());
+  if (size >= 0) return std::string(mark.data(), size);
+  if (errno != EOPNOTSUPP && errno != ENODATA && errno != ERANGE)
+    throw_system_error(path, "read it");
+  return std::nullopt;
+}
 
 }  // namespace
 
@@ -58,14 +78,7 @@ FileStamp TreeWriter::write(const Entry& entry, Bytes bytes, bool marked) const 
   }
   File file = File::create(location, join_path(shown_as_, path), entry.executable);
   file.write_at(0, bytes);
-  if (marked) {
-    const Digest digest = digest_of(bytes);
-    if (disk_call("fsetxattr", fsetxattr, file.descriptor(), kMark, digest.value.data(),
-                  digest.value.size(), 0) != 0 &&
-        errno != EOPNOTSUPP && errno != EPERM && errno != EACCES) {
-      throw_system_error(file.name(), "write it");
-    }
-  }
+  if (marked) set_mark(file, file.name(), digest_of(bytes).bytes());
   const FileStamp stamp = file.stamp();
   file.close();
   return stamp;
@@ -83,15 +96,16 @@ void TreeWriter::adopt(const Entry& file) const {
   }
 }
 
-Mark mark_of(const Entry& file) {
-  Digest digest;
-  if (disk_call("lgetxattr", lgetxattr, file.origin.c_str(), kMark, digest.value.data(),
-                digest.value.size()) >= 0) {
-    return digest == digest_of(read_entry(file)) ? Mark::intact : Mark::edited;
-  }
-  if (errno == EOPNOTSUPP) return Mark::unsupported;
-  if (errno != ENODATA && errno != ERANGE) throw_system_error(file.origin, "read it");
-  return Mark::none;
+void TreeWriter::leave_note(std::string_view word) const {
+  set_mark(File::open_folder(folder_), shown_as_, word);
 }
+
+Mark mark_of(const Entry& file) {
+  const auto mark = read_mark(file.origin);
+  if (!mark) return errno == EOPNOTSUPP ? Mark::unsupported : Mark::none;
+  return *mark == digest_of(read_entry(file)).bytes() ? Mark::intact : Mark::edited;
+}
+
+std::string note_on(const std::string& folder) { return read_mark(folder).value_or(""); }
 
 }  // namespace opkg

@@ -20,6 +20,10 @@ class TreeWriter {
   // Gives a file on disk a second name here, or else copies it. A link is not followed.
   void adopt(const Entry& file) const;
 
+  // Leaves a word on the folder itself, for note_on(). A file loses its mark when an editor saves
+  // it by renaming, and only such a note shows that it had one.
+  void leave_note(std::string_view word) const;
+
   // For a folder that holds no entry. Its path starts below `prefix`.
   void create_folder(std::string_view path) const;
 
@@ -37,5 +41,7 @@ enum class Mark : uint8_t {
 };
 
 Mark mark_of(const Entry& file);
+// Empty if the folder has none.
+std::string note_on(const std::string& folder);
 
 }  // namespace opkg

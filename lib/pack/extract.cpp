@@ -16,8 +16,6 @@ namespace {
 
 // A damaged package is extracted too, so that it can be repaired.
 constexpr bool kIsChecked = false;
-// So that the next run sees which files were edited.
-constexpr bool kIsMarked = true;
 
 // Plans a new folder in the place of `target`, and returns it.
 std::string plan_folder(const Package& package, const std::string& target, Transaction& transaction,
@@ -39,10 +37,12 @@ void write_vendor(const Package& package, const std::string& target, Transaction
   }
   const TreeWriter writer(plan_folder(package, target, transaction, summary), target,
                           package.entries);
+  writer.leave_note(note_for(CopyKind::whole));
   for (const Entry& empty : package.empty_folders) writer.create_folder(empty.path);
   PackageChecker(package, {.is_enabled = kIsChecked}, report)
-      .read_files({.step = "extracting"},
-                  [&](const Visit& file) { writer.write(file.entry, file.bytes, kIsMarked); });
+      .read_files({.step = "extracting"}, [&](const Visit& file) {
+        writer.write(file.entry, file.bytes, needs_mark(CopyKind::whole, file.entry.path));
+      });
   summary.files += package.entries.size();
   summary.bytes += total_size(package.entries);
 }

@@ -88,6 +88,7 @@ void StagedTree::begin(Transaction& transaction) {
               : transaction.create_tree(target, home);
   present_ = {};
   writer_.emplace(fresh, target, entries_in(entries_, *stale_folder_), *stale_folder_);
+  if (stale_folder_->empty()) writer_->leave_note(note_for(CopyKind::staged));
 }
 
 bool StagedTree::needs(const Entry& entry) const {
@@ -96,8 +97,8 @@ bool StagedTree::needs(const Entry& entry) const {
 
 void StagedTree::write(const Visit& file, Rebuild& rebuild) const {
   if (writer_ && needs(file.entry)) {
-    rebuild.note_staged(file.index,
-                        writer_->write(file.entry, file.bytes, needs_mark(file.entry.path)));
+    rebuild.note_staged(file.index, writer_->write(file.entry, file.bytes,
+                                                   needs_mark(CopyKind::staged, file.entry.path)));
   }
 }
 

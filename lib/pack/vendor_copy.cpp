@@ -14,10 +14,10 @@ namespace {
 class EarlierCopy {
  public:
   EarlierCopy(const std::string& folder, const Entries& files, CopyKind kind)
-      : folder_(folder), files_(files), kind_(kind) {}
+      : folder_(folder), files_(files), kind_(kind), note_(note_on(folder)) {}
 
   bool packager_made(const Entry& file) {
-    if (is_machine_litter(file.path)) return true;
+    if (is_machine_litter(file)) return true;
     if (kind_ == CopyKind::staged && !reason_not_embedded({.path = file.path}).empty()) {
       return false;
     }
@@ -25,6 +25,7 @@ class EarlierCopy {
     if (!file.problem.empty()) {
       return is_link(file.origin) && is_within(real_path(file.origin), real_path(folder_));
     }
+    if (had_mark(file)) return mark_of(file) == Mark::intact;
     if (has_packagers_shape(file.path)) return true;
     const Mark mark = mark_of(file);
     if (mark == Mark::intact) return true;
@@ -33,7 +34,21 @@ class EarlierCopy {
            (mark == Mark::unsupported || is_named_after_op(file.path));
   }
 
+  bool is_edited(const Entry& file, const Entry* successor) const {
+    if (kind_ == CopyKind::staged || !file.problem.empty() || is_machine_litter(file)) return false;
+    const Mark mark = mark_of(file);
+    return (mark == Mark::edited || (mark == Mark::none && had_mark(file))) &&
+           (successor == nullptr || !have_same_content(file, *successor));
+  }
+
  private:
+  // True if opkg marked the file, should it have written it. Staging replaces parts of a folder,
+  // so for that a whole copy's note proves no more than its own.
+  bool had_mark(const Entry& file) const {
+    const bool is_whole = kind_ == CopyKind::whole && note_ == note_for(CopyKind::whole);
+    return !note_.empty() && needs_mark(is_whole ? CopyKind::whole : CopyKind::staged, file.path);
+  }
+
   bool is_named_after_op(std::string_view path) {
     if (!operators_) {
       package_.entries = files_;
@@ -46,14 +61,10 @@ class EarlierCopy {
   const std::string& folder_;
   const Entries& files_;
   CopyKind kind_;
+  std::string note_;
   Package package_;
   std::optional<Operators> operators_;
 };
-
-bool is_edited(const Entry& file, const Entry* successor) {
-  return file.problem.empty() && file.link_target.empty() && mark_of(file) == Mark::edited &&
-         (successor == nullptr || !have_same_content(file, *successor));
-}
 
 // The first of the package's own sources that lies in the folder, or empty.
 std::string input_among(const Entries& present, const std::string& folder, const Package& package) {
@@ -104,7 +115,7 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
     const bool has_successor = next != package.entries.end() && next->path == file.path;
     if (!has_successor && !copy.packager_made(file)) {
       users_files.push_back(file.path);
-    } else if (kind == CopyKind::whole && is_edited(file, has_successor ? &*next : nullptr)) {
+    } else if (copy.is_edited(file, has_successor ? &*next : nullptr)) {
       edited.push_back(file.path);
     }
   }
@@ -121,6 +132,10 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
               format("move that away, or {}", fix));
 }
 
-bool needs_mark(std::string_view path) { return !has_packagers_shape(path); }
+bool needs_mark(CopyKind kind, std::string_view path) {
+  return kind == CopyKind::whole || !has_packagers_shape(path);
+}
+
+std::string_view note_for(CopyKind kind) { return kind == CopyKind::whole ? "whole" : "staged"; }
 
 }  // namespace opkg

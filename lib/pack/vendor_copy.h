@@ -3,10 +3,11 @@
 #include "package/package.h"
 #include "package/scan.h"
 
-// opkg replaces a folder only if a packager made all that is in it. A file counts as such if the
-// new package has its path, if its place and name leave no doubt, if it is named after one of that
-// folder's ops, or if opkg marked it when it wrote it. Anything else is the user's.
-// So is an edit to a whole copy, which people extract in order to work on it.
+// opkg replaces a folder only if a packager made all that is in it. It marks the files that it
+// writes, so in a folder of its own, one without a mark is the user's. In another packager's folder
+// it goes by names: a file is the package's if the new one has its path, if its place and name
+// leave no doubt, or if it is named after one of that folder's ops.
+// An edit to a whole copy is the user's too, since people extract in order to work on it.
 namespace opkg {
 
 enum class CopyKind : uint8_t {
@@ -19,7 +20,10 @@ enum class CopyKind : uint8_t {
 Scan list_replaceable(const std::string& folder, const Package& package, CopyKind kind,
                       std::string_view fix);
 
-// True if the path alone would not show that a packager wrote the file.
-bool needs_mark(std::string_view path);
+// Marks cost time, so a staged file has one only if its path does not show that a packager wrote
+// it.
+bool needs_mark(CopyKind kind, std::string_view path);
+// The note to leave on a folder in which every file that needs a mark has one.
+std::string_view note_for(CopyKind kind);
 
 }  // namespace opkg

@@ -98,7 +98,8 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
                {"two\nlines", "odd"},
                {"a\\b/version.info", "odder"},
                {kSources + "/helper.h", "mine"},
-               {"op_api/lib/libmine.so", "mine"},
+               {kSources + "/Makefile", "all: mine"},
+               {"op_api/lib/libcust_opapi_backup.so", "mine"},
                {kTbe + "/config/ascend910b/my-tuning.json", "{}"},
                {kTbe + "/kernel/ascend910b/add_custom/notes.json", "{}"},
                {"bin/set_env.bash", "export ASCEND_CUSTOM_OPP_PATH=/a\nexport MINE=1\n"}};
@@ -117,6 +118,7 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
     }
     ok(format("cd {}; chmod 600 NOTES.txt; touch -d @1000 NOTES.txt; touch x.pyc; rm -f {}", kHome,
               has_receipt ? "" : ".opkg-receipt"));
+    write(kHome + "/framework/onnx/Makefile", "# CMAKE generated file: DO NOT EDIT!\n");
     const std::string kept = format("opp/vendors/.opkg-kept-customize-{}", ++round);
     CHECK_THAT(ok(command), Contains(path(kept)) && Contains("NOTES.txt"));
     require_same(files(kept), own);

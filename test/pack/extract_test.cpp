@@ -19,7 +19,9 @@ TEST_CASE_METHOD(Shipped, "extract: an edit or a library of the user's is never 
   const std::string file =
       GENERATE(vendor_kernel("AddCustom", ".json"), std::string("version.info"),
                std::string("op_api/lib/libmine.so"));
-  ok(format("opkg extract ours.run -o out && echo >> out/customize/{}", file));
+  // Many editors save by renaming a new file over the old one.
+  const std::string edit = GENERATE("echo >> $file", "echo mine > saved; mv saved $file");
+  ok(format("opkg extract ours.run -o out; file=out/customize/{}; {}", file, edit));
   refuses("opkg extract ours.run -o out", {file});
   ok("opkg bundle out -o edited.run --no-check && opkg extract edited.run -o out");
 }

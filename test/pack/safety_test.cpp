@@ -65,13 +65,25 @@ TEST_CASE_METHOD(WithTree, "safety: a folder with a file of the user's is never 
                  "customize/op_api/aclnn_mine.cpp", "customize/op_api/include/aclnn_mine.h",
                  "customize/op_proto/mine.cc", "customize/" + kTbe + "/notes.json",
                  "customize/" + kTbe + "/kernel/ascend910b/add_custom/notes.md",
-                 kImpl + "/my_kernel.cpp", kImpl + "/add_custom.py.orig"}) {
+                 kImpl + "/my_kernel.cpp", kImpl + "/Makefile",
+                 "customize/op_api/lib/libcust_opapi_backup.so", kImpl + "/add_custom.py.orig"}) {
       ok("rm -rf customize");
       if (over_a_copy) ok(command);
       write(mine, "mine");
       refuses(command, {mine.substr(mine.find('/') + 1), "no packager"});
     }
   }
+}
+
+TEST_CASE_METHOD(WithTree, "safety: in a folder that opkg wrote, a name proves nothing") {
+  const std::string command = GENERATE("opkg pack tree -o out -c .", "opkg extract tree -o .");
+  ok(command);
+  for (const char* const name : {"add_custom.h", "add_custom_tiling.h"}) {
+    write(kImpl + "/" + name, "mine");
+    refuses(command, {name, "no packager"});
+    ok(format("rm {}/{}", kImpl, name));
+  }
+  ok(command);
 }
 
 TEST_CASE_METHOD(WithTree, "safety: what a packager made is replaced, unless it was edited") {
@@ -84,7 +96,7 @@ TEST_CASE_METHOD(WithTree, "safety: what a packager made is replaced, unless it 
   SECTION("by opkg") {}
   SECTION("by CANN's script, which leaves no marks and copies litter") {
     ok(format("mv customize marked; cp -r marked customize; rm -r {}/any", kImpl));
-    write("customize/framework/tensorflow/Makefile", "");
+    write("customize/framework/tensorflow/Makefile", "# CMAKE generated file: DO NOT EDIT!\n");
   }
   SECTION("edited") {
     write(kImpl + "/any/helper.hpp", "mine");
