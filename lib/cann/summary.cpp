@@ -11,7 +11,8 @@ PackageSummary summarize(const Operators& operators, std::optional<Platform> pla
                          .kernels = operators.kernel_count(),
                          .files = package.entries.size(),
                          .bytes = total_size(package.entries),
-                         .skipped = package.skipped};
+                         .skipped = package.skipped,
+                         .unread = package.unread};
   for (const auto& [type, op] : operators.ops()) summary.ops.push_back(type);
   for (auto& [reason, origins] : summary.skipped) {
     sort_unique(origins);

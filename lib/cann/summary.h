@@ -17,6 +17,7 @@ struct PackageSummary {
   uint64_t files = 0;
   uint64_t bytes = 0;
   std::map<std::string, Strings> skipped;
+  std::string unread;
 };
 
 PackageSummary summarize(const Operators& operators, std::optional<Platform> platform);

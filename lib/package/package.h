@@ -45,6 +45,8 @@ struct Package {
   std::map<std::string, Strings> skipped;
   // Folders with nothing in them. Only `path` and `origin` are set.
   Entries empty_folders;
+  // What else in the source may be a package, and was not read. A sentence, or empty.
+  std::string unread;
   // The folders in which a new file can change this package.
   Strings watched;
   // The files that it was read from, beyond its entries: its archive, or a build's cache.

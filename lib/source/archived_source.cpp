@@ -40,22 +40,15 @@ std::vector<Package> read_installer(const File& file, uint64_t stored_size) {
   return packages;
 }
 
-// The installer that an archive was put around, if it holds one and no unpacked package.
-const Entry* wrapped_installer(const Entries& files, const std::string& source) {
+Strings installers_among(const Entries& files) {
   Strings installers;
   for (const Entry& file : files) {
-    if (is_surely_in_a_vendor(file.path)) return nullptr;
-    if (suffix_of(file.path) == ".run" && !name_of(file.path).starts_with("._") &&
+    if (has_suffix(file.path, ".run") && !name_of(file.path).starts_with("._") &&
         file.link_target.empty()) {
       installers.push_back(file.path);
     }
   }
-  if (installers.size() > 1) {
-    throw Error(source,
-                format("it holds several installers: {}", some_of(installers, kInstallersNamed)),
-                "unpack it, and name one of them");
-  }
-  return installers.empty() ? nullptr : find_entry(files, installers.front());
+  return installers;
 }
 
 // A file of its own, named like the entry. It is copied in parts, since it may be large.
@@ -78,8 +71,22 @@ File as_file(const Entry& entry) {
 std::vector<Package> open_unpacked(Scan contents, const Traits& traits, const File& archive,
                                    const ReadOptions& options) {
   if (auto built = read_build_tree(contents, archive.name(), options); !built.empty()) return built;
-  const Entry* const installer = wrapped_installer(contents.files, archive.name());
-  if (installer == nullptr) return packages_in(std::move(contents), traits, archive.name());
+  const Strings installers = installers_among(contents.files);
+  if (installers.empty() ||
+      std::ranges::any_of(contents.files, is_surely_in_a_vendor, &Entry::path)) {
+    std::vector<Package> packages = packages_in(std::move(contents), traits, archive.name());
+    if (!installers.empty()) {
+      packages.front().unread = format("only the unpacked vendors were read, and not {}",
+                                       some_of(installers, kInstallersNamed));
+    }
+    return packages;
+  }
+  if (installers.size() > 1) {
+    throw Error(archive.name(),
+                format("it holds several installers: {}", some_of(installers, kInstallersNamed)),
+                "unpack it, and name one of them");
+  }
+  const Entry* const installer = find_entry(contents.files, installers.front());
   return parsing(installer->origin,
                  [&] { return read_installer(as_file(*installer), archive.stamp().size); });
 }

@@ -107,6 +107,10 @@ class BuildReader {
                     .traits = kinds::kBuildTree,
                     .source = files_.shown(root_),
                     .consulted = planned.plan.scripts};
+    if (!is_within(root_, planned.build.top())) {
+      package.unread = format("only the build tree {} was read, and nothing beside it",
+                              files_.shown(planned.build.top()));
+    }
     if (planned.build.has_cache()) {
       package.consulted.push_back(join_path(planned.build.top(), kCMakeCache));
     }

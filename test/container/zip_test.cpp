@@ -88,6 +88,13 @@ TEST_CASE_METHOD(Shipped, "zip: one installer inside is read, and several are na
   refuses("opkg verify x.zip", {"x.zip", "several installers: entry/custom.run", "ours.run"});
 }
 
+TEST_CASE_METHOD(Shipped, "zip: verify says what it left unread") {
+  ok("mkdir project; cp -a tree project; zip -qry both.zip stage ours.run");
+  CHECK_THAT(ok("opkg verify --strict both.zip"), Contains("note: ") && Contains("not ours.run"));
+  CHECK_THAT(ok("opkg verify --strict project"), Contains("only the build tree project/tree"));
+  CHECK(JsonReport(*this, "opkg verify project/tree --json")["/notes"] == "[]");
+}
+
 TEST_CASE_METHOD(WithTree, "zip: one that is damaged or unsafe is refused") {
   ok("opkg extract tree -o . && mkdir xx && echo evil > xx/evil && zip -qr0 good.zip customize xx");
   const auto [damage, cause] = GENERATE(table<std::string, std::string>({

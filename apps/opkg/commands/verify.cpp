@@ -45,10 +45,14 @@ Outcome run(const Arguments& arguments, Report& report) {
       .json = Json::object({{"errors", errors}, {"warnings", warnings}, {"allowed", accepted}}),
       .failed = errors > 0 || (arguments.has(kStrictFlag) && warnings > 0)};
   Json& packages = outcome.json.set("packages", Json::array());
+  Strings notes;
   for (const PackageSummary& summary : summaries) {
+    if (!summary.unread.empty() && !has(notes, summary.unread)) notes.push_back(summary.unread);
     packages.push(contents_json(summary));
     outcome.lines.push_back(contents_line(summary));
   }
+  outcome.json.set("notes", Json::array_of(notes));
+  append(outcome.lines, note_lines(notes));
   outcome.lines.push_back(format("{}: {}, {}{}", outcome.failed ? "failed" : "passed",
                                  counted(errors, "error"), counted(warnings, "warning"),
                                  accepted > 0 ? format(", {} allowed", accepted) : ""));
