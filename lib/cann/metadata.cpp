@@ -90,7 +90,7 @@ void take_summary_key(const JsonEvent& event, KernelList::Item& item) {
 void take_key(const JsonEvent& event, size_t depth, KernelList::Item& item) {
   if (event.kind == JsonKind::string && event.keys.size() > depth &&
       event.keys[depth] == "simplifiedKey") {
-    item.keys += std::hash<std::string_view>()(event.text);
+    item.keys.push_back(fingerprint_of_key(event.text));
   }
 }
 
@@ -121,16 +121,7 @@ KernelJson read_kernel_json(Bytes json) {
   return kernel;
 }
 
-std::vector<size_t> fingerprints_of(const Strings& keys) {
-  std::vector<size_t> fingerprints;
-  fingerprints.reserve(keys.size() + 1);
-  size_t sum = 0;
-  for (const std::string& key : keys) {
-    sum += fingerprints.emplace_back(std::hash<std::string_view>()(key));
-  }
-  fingerprints.push_back(sum);
-  return fingerprints;
-}
+size_t fingerprint_of_key(std::string_view key) { return std::hash<std::string_view>()(key); }
 
 KernelList read_op_config(Bytes json) {
   KernelList config;

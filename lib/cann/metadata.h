@@ -45,10 +45,10 @@ struct KernelJson {
 struct KernelList {
   struct Item {
     std::string json;
-    std::string object;   // summaries only
-    std::string op_type;  // summaries only
-    size_t keys = 0;      // the fingerprint of its simplifiedKey; 0 for none
-    Support support;      // configs only
+    std::string object;        // summaries only
+    std::string op_type;       // summaries only
+    std::vector<size_t> keys;  // the fingerprint of each of its simplifiedKey
+    Support support;           // configs only
     // The rest is for summaries only.
     std::optional<int> core_type;
     bool has_bad_key = false;      // one that is no text, or is empty
@@ -69,9 +69,7 @@ struct KernelList {
   std::string_view oddity;
 };
 
-// What an item may have for these keys: that of each alone, since CANN 7.2's summary has an item
-// for each, and that of all of them in any order.
-std::vector<size_t> fingerprints_of(const Strings& keys);
+size_t fingerprint_of_key(std::string_view key);
 
 KernelJson read_kernel_json(Bytes json);
 KernelList read_op_config(Bytes json);

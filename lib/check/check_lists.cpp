@@ -25,6 +25,10 @@ const Rule kKernelWithoutKey{"kernel-without-key", Severity::error,
                              "a generated API does not know this kernel",
                              "build it again with a toolkit of CANN 7.2 or later", Affects::aclnn};
 
+const Rule kSummaryLacksKey{"summary-lacks-key", Severity::error,
+                            "calls with this key find no kernel, or another",
+                            "run `opkg index` again", Affects::aclnn};
+
 // Follows each config and summary to its kernels, and remembers which were reached.
 class Listings {
  public:
@@ -32,7 +36,8 @@ class Listings {
       : checker_(checker),
         entries_(checker.package().entries),
         in_config_(entries_.size()),
-        in_summary_(entries_.size()) {
+        in_summary_(entries_.size()),
+        summary_keys_(entries_.size()) {
     for (const Entry& entry : entries_in(entries_, kConfigFolder)) follow(entry);
   }
 
@@ -56,6 +61,7 @@ class Listings {
     } else if (has_summary && !kernel.simplified_keys.empty() && !in_summary_[index_of(json)]) {
       report().add(kKernelUnlisted, json.place(), format("{} does not list this kernel", summary));
     }
+    if (!relocatable) check_keys_are_listed(json, kernel, summary_path);
     if (!relocatable && kernel.has_support_info && kernel.simplified_keys.empty() &&
         !in_summary_[index_of(json)] && !checker_.options().per_op_tables) {
       const bool is_needed = checker_.operators().has_only_generated_apis();
@@ -73,6 +79,21 @@ class Listings {
   Report& report() const { return checker_.report(); }
   bool is_built_in() const { return checker_.package().vendor == kBuiltInVendor; }
   size_t index_of(const Entry& entry) const { return &entry - entries_.data(); }
+
+  // A kernel has a key for each mode of a call, such as the deterministic one.
+  void check_keys_are_listed(const Entry& json, const KernelJson& kernel,
+                             const std::string& summary_path) {
+    const std::vector<size_t>& listed = summary_keys_[index_of(json)];
+    if (listed.empty()) return;  // That is a finding already.
+    const auto lost = std::ranges::find_if(kernel.simplified_keys, [&](const std::string& key) {
+      return !has(listed, fingerprint_of_key(key));
+    });
+    if (lost == kernel.simplified_keys.end() || !has_file(summary_path)) return;
+    const bool is_needed = !is_built_in() && checker_.operators().has_only_generated_apis();
+    report().add(is_needed ? kSummaryLacksKey : kSummaryLacksKey.at(Severity::warning),
+                 last_found_->place(),
+                 format("it does not lead from the key {} to {}", *lost, kernel.object_name()));
+  }
 
   // Neighbouring kernels ask for the same one.
   bool has_file(const std::string& path) {
@@ -96,21 +117,31 @@ class Listings {
     const bool serves_calls = name_of(list.path) == kSummaryName;
     if (serves_calls) check_summary_sections(list, *facts, report());
     for (const KernelList::Item& item : facts->items) {
-      if (!item.object.empty()) target_of(list, item.object, is_summary);
-      // CANN 7.2's summary names only the object.
-      const bool names_json = !item.json.empty() || item.object.empty();
-      const Entry* const json =
-          names_json ? target_of(list, item.json, is_summary)
-                     : find_entry(entries_,
-                                  listed_kernel_path(location, with_suffix(item.object, ".json")));
+      const Entry* const json = json_of(list, item, is_summary);
       if (serves_calls) {
         check_summary_entry(
             list, item, json != nullptr ? checker_.facts_of<KernelJson>(*json) : nullptr, report());
       }
       if (json == nullptr) continue;
       (is_summary ? in_summary_ : in_config_)[index_of(*json)] = true;
+      if (serves_calls) append(summary_keys_[index_of(*json)], std::vector(item.keys));
       check_agrees(list, item, *json);
     }
+  }
+
+  // The runtime goes by the object, which is all that CANN 7.2's summary names.
+  const Entry* json_of(const Entry& list, const KernelList::Item& item, bool is_summary) {
+    if (item.object.empty()) return target_of(list, item.json, is_summary);
+    target_of(list, item.object, is_summary);
+    const Entry* const named = item.json.empty() ? nullptr : target_of(list, item.json, is_summary);
+    const std::string own = with_suffix(item.object, ".json");
+    if (own == item.json) return named;
+    if (named != nullptr) {
+      report().add(kConfigStale, list.place(),
+                   format("it pairs {} with {}, and the runtime goes by the object",
+                          name_of(item.object), name_of(item.json)));
+    }
+    return find_entry(entries_, listed_kernel_path(locate(list.path), own));
   }
 
   const Entry* target_of(const Entry& list, const std::string& path, bool is_summary) {
@@ -133,18 +164,18 @@ class Listings {
     const auto* const kernel = checker_.facts_of<KernelJson>(json);
     if (kernel == nullptr || !kernel->is_kernel()) return;
     // The op type may be a prefix, because CANN cuts it at its first underscore.
-    if (!item.object.empty() && !item.json.empty() &&
-        with_suffix(item.object, ".json") != item.json) {
-      report().add(kConfigStale, list.place(),
-                   format("it pairs {} with {}, and the runtime goes by the object",
-                          name_of(item.object), name_of(item.json)));
-    } else if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
-               !kernel->bin_file_name.starts_with(item.op_type + '_')) {
+    if (!item.op_type.empty() && kernel->bin_file_name != item.op_type &&
+        !kernel->bin_file_name.starts_with(item.op_type + '_')) {
       report().add(kConfigStale, list.place(),
                    format("it lists {} under the op {}", name_of(json.path), item.op_type));
-    } else if (item.keys != 0 && kernel->has_simplified_key &&
-               !has(fingerprints_of(kernel->simplified_keys), item.keys)) {
-      const Entry* const owner = kernel_with_keys(item.keys, parent_of(json.path));
+      return;
+    }
+    const auto foreign = std::ranges::find_if(item.keys, [&](size_t key) {
+      return std::ranges::find(kernel->simplified_keys, key, fingerprint_of_key) ==
+             kernel->simplified_keys.end();
+    });
+    if (kernel->has_simplified_key && foreign != item.keys.end()) {
+      const Entry* const owner = kernel_with_key(*foreign, parent_of(json.path));
       report().add(owner != nullptr ? kConfigStale.at(Severity::error) : kConfigStale, list.place(),
                    format("its simplifiedKey for {} is {}", name_of(json.path),
                           owner != nullptr ? format("that of {}", name_of(owner->path))
@@ -153,17 +184,17 @@ class Listings {
   }
 
   // Calls that are meant for that kernel would run another.
-  const Entry* kernel_with_keys(size_t keys, std::string_view folder) {
+  const Entry* kernel_with_key(size_t key, std::string_view folder) {
     const auto [known, is_new] = kernels_by_keys_.try_emplace(folder);
     auto& kernels = known->second;
     for (const Entry& file : is_new ? entries_in(entries_, folder) : std::span<const Entry>()) {
       const auto* const kernel = checker_.facts_of<KernelJson>(file);
       if (kernel == nullptr) continue;
-      for (const size_t fingerprint : fingerprints_of(kernel->simplified_keys)) {
-        kernels.emplace(fingerprint, &file);
+      for (const std::string& own : kernel->simplified_keys) {
+        kernels.emplace(fingerprint_of_key(own), &file);
       }
     }
-    const auto found = kernels.find(keys);
+    const auto found = kernels.find(key);
     return found == kernels.end() ? nullptr : found->second;
   }
 
@@ -173,6 +204,7 @@ class Listings {
   const Entry* last_found_ = nullptr;
   std::vector<bool> in_config_;
   std::vector<bool> in_summary_;
+  std::vector<std::vector<size_t>> summary_keys_;  // those that lead to each kernel
   std::set<std::string_view> damaged_socs_;
   std::set<std::string> folders_without_summary_;
   std::map<std::string_view, std::unordered_map<size_t, const Entry*>>

@@ -19,20 +19,40 @@ TEST_CASE_METHOD(SoundVendor, "operators: what a generated API cannot use in a s
                Contains("coreType"));
   }
   CHECK_THAT(after("binPath", "path", {"error summary-entry-invalid"}), Contains("no binPath"));
-  for (const std::string& keys : Strings{"[]", "null", "7", "[" + key + ", 7]"}) {
-    CHECK_THAT(after(key, keys, {"error summary-entry-invalid"}),
+  const std::string text = read(summary);
+  const size_t start = text.find("[" + key);
+  const std::string list = text.substr(start, text.find(']', start) + 1 - start);
+  for (const std::string& keys : Strings{"[]", "null", "7", "[7, " + list.substr(1)}) {
+    CHECK_THAT(after(list, keys, {"error summary-entry-invalid"}),
                Contains("no usable simplifiedKey"));
   }
-  after(key, "[" + key + "]", {});
+  CHECK_THAT(after(list, key, {"error summary-lacks-key"}), Contains("d=0,p=1"));
   after("{", "\xEF\xBB\xBF{", {});
   CHECK_THAT(after(R"("coreType": 2)", R"("coreType": 1)", {"error summary-disagrees"}),
              Contains("VectorCore"));
   CHECK_THAT(after("{", R"({"version": "1", )", {"error summary-invalid"}), Contains("version"));
   CHECK_THAT(after("{", R"({"Other": {}, )", {"error summary-invalid"}), Contains("no binaryList"));
   after("simplifiedKeyMode", "other", {"warning summary-invalid"});
-  after("0.o", "1.o", {"warning config-stale"});
+  CHECK_THAT(
+      after("0.o", "1.o", {"error config-stale", "error kernel-unlisted", "warning config-stale"}),
+      Contains("goes by the object"));
+  CHECK_THAT(
+      after(key, R"("AddCustom/d=0,p=0/9,2")", {"error summary-lacks-key", "warning config-stale"}),
+      Contains("AddCustom/d=0,p=0/0,2/0,2"));
   CHECK(JsonReport(*this, "sed -i s/binPath/path/ " + summary + "; opkg verify customize --json",
                    1)["/findings/0/affects"] == R"(["aclnn"])");
+}
+
+TEST_CASE_METHOD(SoundVendor,
+                 "operators: a summary may give each key an entry, as CANN 7.2's does") {
+  const std::string entry = format(
+      R"({{"coreType": 2, "simplifiedKey": "Fmax/d=0,p=0/0,2/0,2", "binPath": "ascend910b/fmax/{}.o"}}, )",
+      synthetic::kernel_name("Fmax", 0));
+  replace(summary, R"("Fmax/d=0,p=0/0,2/0,2", )", "");
+  finds({"error summary-lacks-key"});
+  const std::string list = R"("Fmax": {"simplifiedKeyMode": 0, "binaryList": [)";
+  replace(summary, list, list + entry);
+  finds({});
 }
 
 TEST_CASE_METHOD(SoundVendor,

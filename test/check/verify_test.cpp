@@ -71,7 +71,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of a kernel") {
   }
   SECTION("under a key that is taken") {
     replace(json, "d=1,p=0/0,2", "d=1,p=0/1,2");
-    CHECK_THAT(finds({"duplicate-key"}, 1), Contains("AddCustom/d=1,p=0/1,2"));
+    CHECK_THAT(finds({"config-stale", "duplicate-key", "summary-lacks-key"}, 1),
+               Contains("AddCustom/d=1,p=0/1,2"));
   }
 }
 
@@ -92,18 +93,18 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the configs") {
     ok(format("opkg index {}/kernel/ascend910b -s ascend910b -o {}", tbe, configs));
     finds({}, 0);
     replace(configs + "/binary_info_config.json", "Fmax/d=0", "Fmax/d=7");
-    finds({"config-stale"}, 0);
+    finds({"config-stale", "summary-lacks-key"}, 1);
     replace(configs + "/binary_info_config.json", "Fmax", "Other");
-    finds({"config-stale", "summary-entry-invalid"}, 1);
+    finds({"config-stale", "summary-entry-invalid", "summary-lacks-key"}, 1);
   }
   SECTION("a summary that swaps two kernels' keys") {
     ok(
         format("sed -i 's|p=0/0,2|p=0/X|; s|p=0/1,2|p=0/0,2|; s|p=0/X|p=0/1,2|' "
                "{}/binary_info_config.json",
                configs));
-    CHECK_THAT(finds({"config-stale"}, 1), Contains("is that of AddCustom_"));
+    CHECK_THAT(finds({"config-stale", "summary-lacks-key"}, 1), Contains("is that of AddCustom_"));
   }
-  SECTION("the summary of CANN 7.2, with an entry for each key and no jsonPath") {
+  SECTION("the summary of CANN 7.2, with no jsonPath") {
     ok(format(R"(sed -i -E 's|, "jsonPath": "[^"]*"||g' {}/binary_info_config.json)", configs));
     CHECK_THAT(read(configs + "/binary_info_config.json"),
                Contains("Fmax/d=0") && !Contains("jsonPath"));

@@ -91,9 +91,13 @@ void Tree::write_lists(const std::string& soc) {
     for (unsigned variant = 0; variant < count; ++variant) {
       const std::string stem = soc + "/" + kernel_path(type, "", variant);
       entries.push_back(format(R"({{"binInfo": {{"jsonFilePath": "{}.json"}}}})", stem));
+      Strings keys;
+      for (const char* const mode : {"d=0,p=0", "d=0,p=1", "d=1,p=0", "d=1,p=1"}) {
+        keys.push_back(format(R"("{}/{}/{},2/0,2")", type, mode, variant));
+      }
       binaries.push_back(format(
-          R"({{"coreType": 2, "simplifiedKey": "{1}/d=0,p=0/{2},2/0,2", "binPath": "{0}.o", "jsonPath": "{0}.json"}})",
-          stem, type, variant));
+          R"({{"coreType": 2, "simplifiedKey": [{1}], "binPath": "{0}.o", "jsonPath": "{0}.json"}})",
+          stem, opkg::join(keys, ", ")));
     }
     if (count == 0) continue;
     put_config(synthetic::op_folder(type) + ".json",
