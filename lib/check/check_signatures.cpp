@@ -15,6 +15,35 @@ const Rule kSignatureUndeclared{"signature-undeclared", Severity::warning,
                                 "the kernel is never chosen, and may be left from an earlier build",
                                 "build in a clean folder"};
 
+const Rule kDeclarationsDisagree{
+    "declarations-disagree", Severity::warning,
+    "one API and one tiling function serve all SoCs, and fit only one of these declarations",
+    "build all SoCs from the same sources"};
+
+// The kind of parameter whose names or order differ, or empty. Types may differ by SoC.
+std::string_view differing_parameters(const Declaration& first, const Declaration& second) {
+  const auto are_same = [](const auto& ours, const auto& theirs) {
+    return std::ranges::equal(
+        ours, theirs, [](const auto& one, const auto& other) { return one.name == other.name; });
+  };
+  if (!are_same(first.inputs, second.inputs)) return "inputs";
+  if (!are_same(first.outputs, second.outputs)) return "outputs";
+  return are_same(first.attributes, second.attributes) ? "" : "attributes";
+}
+
+void check_same_parameters(const Operator& op, Report& report) {
+  const auto first = std::ranges::find_if(
+      op.socs, [](const auto& soc) { return soc.second.declaration != nullptr; });
+  for (const auto& [soc, cell] : op.socs) {
+    if (cell.declaration == nullptr) continue;
+    const std::string_view kind =
+        differing_parameters(*first->second.declaration, *cell.declaration);
+    if (kind.empty()) continue;
+    report.add(kDeclarationsDisagree, {cell.ops_info->origin, op_path(op, soc)},
+               format("{} has other {} on {} than on {}", op.type, kind, soc, first->first));
+  }
+}
+
 void check_op(const PackageChecker& checker, const Operator& op, const std::string& soc,
               const OpOnSoc& cell) {
   Report& report = checker.report();
@@ -48,6 +77,8 @@ void check_op(const PackageChecker& checker, const Operator& op, const std::stri
 
 void check_signatures(const PackageChecker& checker) {
   for (const auto& [type, op] : checker.operators().ops()) {
+    // The built-in ops have host code for each generation of chips.
+    if (checker.package().vendor != kBuiltInVendor) check_same_parameters(op, checker.report());
     for (const auto& [soc, cell] : op.socs) {
       if (cell.declaration != nullptr) check_op(checker, op, soc, cell);
     }

@@ -55,6 +55,17 @@ TEST_CASE_METHOD(SoundVendor,
   finds({});
 }
 
+TEST_CASE_METHOD(SoundVendor, "operators: one op must have the same parameters on each SoC") {
+  tree.op("AddCustom", k310p).op("Fmax", k310p);
+  refresh();
+  declare(tensors("float16", "ND"));
+  ok(format("cp {} {}/config/ascend310p/*.json", ops_info, tbe));
+  finds({});
+  declare(tensors("float16", "ND") + R"(, "attr": {"list": "axis"})");
+  CHECK_THAT(finds({"warning declarations-disagree"}),
+             Contains("AddCustom") && Contains("attributes"));
+}
+
 TEST_CASE_METHOD(SoundVendor,
                  "operators: a type that CANN's index cut at its underscore is not found") {
   tree.op("My_Op");
