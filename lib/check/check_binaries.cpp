@@ -80,7 +80,8 @@ std::string machine_name(uint16_t machine) {
 }
 
 void check_cpu(const Entry& entry, uint16_t machine, std::optional<Platform> expected,
-               Report& report) {
+               const PackageChecker& checker) {
+  Report& report = checker.report();
   const Role role = locate(entry.path).role;
   if (role == Role::device_library) {
     if (machine == EM_AARCH64) return;
@@ -89,7 +90,8 @@ void check_cpu(const Entry& entry, uint16_t machine, std::optional<Platform> exp
                       machine_name(machine)));
   } else if (!expected || machine != static_cast<uint16_t>(*expected)) {
     report.add(role == Role::plugin ? kPluginCpu : kHostCpu, entry.place(),
-               format("it is built for {}, but the package is for {}", machine_name(machine),
+               format("it is built for {}, {} {}", machine_name(machine),
+                      checker.options().platform ? "and not for" : "but the package is for",
                       expected ? platform_name(*expected) : "x86_64 or aarch64"));
   }
 }
@@ -156,7 +158,7 @@ void check_host_cpus(const PackageChecker& checker) {
       if (!expected && role != Role::device_library) {
         expected = platform_of_machine(facts->library.machine);
       }
-      check_cpu(entry, facts->library.machine, expected, checker.report());
+      check_cpu(entry, facts->library.machine, expected, checker);
     }
   }
 }

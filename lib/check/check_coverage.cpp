@@ -150,16 +150,17 @@ class Coverage {
       report_.add(kRequiredMissing, {package_.source, subject}, std::move(message));
     };
     Strings present_socs;
-    for (const std::string& soc : options.required_socs) {
+    for (const std::string& named : options.required_socs) {
+      const std::string soc = operators_.socs().contains(named) ? named : soc_of_chip(named);
       if (std::ranges::any_of(operators_.ops(),
                               [&](const auto& op) { return op.second.has_kernels_on(soc); })) {
         present_socs.push_back(soc);
       } else {
-        missing(soc, format("there is no kernel for the required SoC {}", soc));
+        missing(named, format("there is no kernel for the required SoC {}", soc));
       }
     }
     for (const std::string& name : options.required_ops) {
-      const auto* const op = operators_.find(name);
+      const auto* const op = operators_.find_by_op_or_api(name);
       if (op == nullptr || (!op->has_kernels() && op->aicpu == nullptr)) {
         missing(name, format("there is no kernel for the required op {}", name));
         continue;

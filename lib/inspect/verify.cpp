@@ -22,7 +22,7 @@ std::vector<Strings> share_out(Strings ops, const std::vector<Package>& packages
   for (size_t index = 0; packages.size() > 1 && index < packages.size() && !ops.empty(); ++index) {
     const Operators operators = Operators::outline(packages[index]);
     const auto own = std::ranges::partition(
-        ops, [&](const std::string& op) { return operators.find(op) == nullptr; });
+        ops, [&](const std::string& op) { return operators.find_by_op_or_api(op) == nullptr; });
     shares[index].assign(own.begin(), own.end());
     ops.erase(own.begin(), own.end());
   }

@@ -66,6 +66,12 @@ TEST_CASE_METHOD(SoundVendor, "operators: one op must have the same parameters o
              Contains("AddCustom") && Contains("attributes"));
 }
 
+TEST_CASE_METHOD(SoundVendor, "operators: verify takes a chip for its SoC, and an API for its op") {
+  finds({}, "--soc Ascend910B3 --op aclnnAddCustom");
+  CHECK_THAT(finds({"error required-missing"}, "--soc Ascend310P3"), Contains("SoC ascend310p"));
+  finds({"error required-missing"}, "--op aclnnOther");
+}
+
 TEST_CASE_METHOD(SoundVendor,
                  "operators: a type that CANN's index cut at its underscore is not found") {
   tree.op("My_Op");
