@@ -18,6 +18,10 @@ Strings items_of(std::string_view list, std::string (*spelling)(std::string_view
 
 std::string as_written(std::string_view text) { return std::string(text); }
 
+std::string aicpu_dtype_name(std::string_view text) {
+  return usual_dtype_name(text.starts_with("DT_") ? text.substr(3) : text);
+}
+
 // Gathers one op's keys, which come in any order: "input10" sorts before "input2".
 class OpReader {
  public:
@@ -55,6 +59,7 @@ class OpReader {
     if (key == "name") tensor.name = value;
     if (key == "paramType") tensor.presence = lower(value);
     if (key == "dtype") tensor.dtypes = items_of(value, usual_dtype_name);
+    if (key == "type") tensor.aicpu_dtypes = items_of(value, aicpu_dtype_name);
     if (key == "format") tensor.formats = items_of(value, as_written);
     if (tensor.presence.empty()) tensor.presence = "required";
   }

@@ -13,6 +13,8 @@ struct Tensor {
   // One item for each signature of the op. Either list may be absent.
   Strings dtypes;
   Strings formats;
+  // For an AICPU op, in their place: what this tensor takes, whatever the others are.
+  Strings aicpu_dtypes;
 };
 
 struct Attribute {

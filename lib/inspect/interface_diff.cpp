@@ -1,5 +1,6 @@
 #include "inspect/interface_diff.h"
 
+#include "base/path.h"
 #include "cann/host_needs.h"
 
 namespace opkg {
@@ -25,6 +26,9 @@ struct Interface {
       }
     }
     has_api_library = has_api_library || has_library;
+    for (const Entry& file : entries_in(operators.package().entries, "framework")) {
+      if (locate(file.path).role == Role::plugin) plugin_folders.insert(parent_of(file.path));
+    }
     if (host_libraries(operators.facts()).empty()) return;
     platform = host_platform(operators.package());
     const HostNeeds own = host_needs(operators.facts());
@@ -40,6 +44,7 @@ struct Interface {
   std::set<std::string_view> socs;
   std::map<std::string_view, const Operator*> ops;
   std::map<std::string_view, const Api*> apis;
+  std::set<std::string_view> plugin_folders;
   bool has_api_library = false;
   std::optional<Platform> platform;  // set if there is host code
   HostNeeds needs;
@@ -126,6 +131,7 @@ class InterfaceDiff {
     compare_socs();
     compare_ops();
     compare_apis();
+    compare_plugins();
     compare_host_needs();
     return std::move(changes_);
   }
@@ -199,6 +205,7 @@ class InterfaceDiff {
     const std::vector<OfferedSignature> new_rows = after.signatures();
     Offers old_offers(old_rows);
     Offers new_offers(new_rows);
+    const bool declares_types = !new_rows.empty() && new_rows.front().is_declared;
     const size_t count = changes_.size();
     const auto say = [&](const OfferedSignature& row, std::string_view what, bool is_breaking) {
       add("signature", type, format("{} on {}: {} {}", type, soc, row.signature.text(), what),
@@ -208,6 +215,8 @@ class InterfaceDiff {
       const OfferedSignature* const now = new_offers.find(row.signature);
       if (now == nullptr) {
         say(row, "is gone", true);
+      } else if (row.is_declared && !now->is_declared && declares_types) {
+        say(row, "is no longer declared, though its kernel is still there", true);
       } else if (now->is_built() != row.is_built()) {
         say(row, row.is_built() ? "was built, and is now only declared" : "is now built",
             row.is_built());
@@ -282,6 +291,15 @@ class InterfaceDiff {
   static std::string list_text(const Prototype& function) {
     std::string text = function.text();
     return text.erase(function.result.size(), function.name.size() + 1);
+  }
+
+  // Without its parser, a model in that framework's format cannot be converted.
+  void compare_plugins() {
+    for (const std::string_view folder : before_.plugin_folders) {
+      if (!after_.plugin_folders.contains(folder)) {
+        add("host", "", format("the plugin in {} is gone", folder), true);
+      }
+    }
   }
 
   void compare_floor(std::string_view library, const Floor& before, const Floor& after) {

@@ -71,6 +71,10 @@ class ParameterDiff {
   }
 
   void compare_one(const Tensor& before, const Tensor& after) {
+    for (const std::string& dtype : before.aicpu_dtypes) {
+      if (after.aicpu_dtypes.empty() || has(after.aicpu_dtypes, dtype)) continue;
+      add(after.name, format("no longer takes {} on the AICPU", dtype), true);
+    }
     if (before.presence == after.presence) return;
     const bool only_relaxes = before.presence == "required" && after.presence == "optional";
     add(after.name, format("was {}, and is now {}", before.presence, after.presence),

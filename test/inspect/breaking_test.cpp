@@ -84,6 +84,21 @@ TEST_CASE_METHOD(Released, "breaking: signatures, ops, SoCs and the host") {
     ok(format("sed -i s/float16/int8/ {}/kernel/ascend910b/add_custom/*.json", tbe));
     CHECK(breaks("float16, float16 -> float16 was built, and is now only declared"));
   }
+  SECTION("a signature that is dropped, while its kernel lingers") {
+    declare(tensors("int8", "ND") + kAttributes);
+    CHECK(breaks("float16, float16 -> float16 is no longer declared"));
+  }
+  SECTION("a dtype of an AICPU op") {
+    const std::string config = "customize/op_impl/cpu/config/cust_aicpu_kernel.json";
+    write(config, R"({"OnCpu": {"input0": {"name": "x", "type": "DT_FLOAT,DT_INT32"}}})");
+    ok("cp -a customize old");
+    CHECK_THAT(ok("opkg show customize OnCpu"), Contains("x  required  float32, int32"));
+    CHECK(edit_breaks(config, "s/,DT_INT32//", "input x no longer takes int32"));
+  }
+  SECTION("a framework's plugin") {
+    library("old/customize/framework/onnx/libcust_onnx_parsers.so", "int parser;");
+    CHECK(breaks("the plugin in framework/onnx is gone"));
+  }
   SECTION("ops and SoCs") {
     tree.op("New").op("New", k310p).op("Fmax", k310p);
     refresh();

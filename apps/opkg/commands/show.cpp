@@ -16,8 +16,12 @@ std::string_view cell_name(SignatureTable::Cell cell) {
 
 Strings parameter_lines(const Declaration& op) {
   std::vector<Strings> rows;
-  for (const Tensor& tensor : op.inputs) rows.push_back({"input", tensor.name, tensor.presence});
-  for (const Tensor& tensor : op.outputs) rows.push_back({"output", tensor.name, tensor.presence});
+  for (const auto& [kind, tensors] : {std::pair("input", &op.inputs), {"output", &op.outputs}}) {
+    for (const Tensor& tensor : *tensors) {
+      Strings& row = rows.emplace_back(Strings{kind, tensor.name, tensor.presence});
+      if (!tensor.aicpu_dtypes.empty()) row.push_back(join(tensor.aicpu_dtypes, ", "));
+    }
+  }
   for (const Attribute& attribute : op.attributes) {
     Strings& row =
         rows.emplace_back(Strings{"attribute", attribute.name,
