@@ -78,33 +78,58 @@ void add(Package& united, Places& places, Package other) {
   for (auto& [reason, origins] : other.skipped) append(united.skipped[reason], std::move(origins));
 }
 
-// By op type, what its package has for it beside kernels: "tiling", "API aclnnAdd" and so on.
-using HostParts = std::map<std::string, std::set<std::string>>;
+// What a package has for one op beside kernels: "tiling", "API aclnnAdd" and so on. With an API
+// come its parameters' types, if a header says them.
+using Parts = std::map<std::string, Strings>;
+using HostParts = std::map<std::string, Parts>;  // by op type
+
+Strings parameter_types(const Api& api) {
+  Strings types;
+  const Prototype* const prototype = api.functions.front().prototype;
+  if (prototype == nullptr) return types;
+  for (const Prototype::Parameter& parameter : prototype->parameters)
+    types.push_back(parameter.type);
+  return types;
+}
 
 HostParts host_parts(const Package& package) {
   const Operators operators = Operators::with_host_code(package);
+  const bool has_device_tiling = find_entry(package.entries, kDeviceTilingLibrary) != nullptr;
   HostParts parts;
   for (const auto& [type, op] : operators.ops()) {
-    if (op.has_tiling.value_or(false)) parts[type].emplace("tiling");
+    if (op.has_tiling.value_or(false)) parts[type].try_emplace("tiling");
+    if (has_device_tiling && op.has_kernels()) parts[type].try_emplace("tiling on the device");
     for (const Api* const api : op.apis) {
       if (std::ranges::any_of(api->functions, &Api::Function::is_exported)) {
-        parts[type].insert("API " + api->name);
+        parts[type].emplace("API " + api->name, parameter_types(*api));
       }
     }
     if (op.aicpu != nullptr &&
         find_entry(package.entries, join_path(kAicpuFolder, op.aicpu->library)) != nullptr) {
-      parts[type].emplace("AICPU library");
+      parts[type].try_emplace("AICPU library");
     }
   }
   return parts;
+}
+
+Strings lost_parts(const Parts& before, const Parts& after) {
+  Strings lost;
+  for (const auto& [name, types] : before) {
+    const auto now = after.find(name);
+    if (now == after.end()) {
+      lost.push_back(name);
+    } else if (!types.empty() && !now->second.empty() && types != now->second) {
+      lost.push_back(name + " with its own parameters");
+    }
+  }
+  return lost;
 }
 
 void refuse_losses(const std::string& source, const HostParts& before, const Package& united,
                    HostParts& after) {
   Strings losses;
   for (const auto& [type, parts] : before) {
-    Strings lost;
-    std::ranges::set_difference(parts, after[type], std::back_inserter(lost));
+    const Strings lost = lost_parts(parts, after[type]);
     if (!lost.empty()) losses.push_back(format("{} ({})", type, join(lost, ", ")));
   }
   if (losses.empty()) return;

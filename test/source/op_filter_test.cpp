@@ -118,6 +118,15 @@ TEST_CASE_METHOD(Sandbox, "a union in which an op would lose its host code is re
   refuses("opkg bundle small other -o all.run", {"a vendor name of its own"});
 
   ok("opkg extract small -o s && opkg extract large -o l");
+  const std::string header = "s/customize/op_api/include/aclnn_fmax.h";
+  replace(header, "*y,", "*y, bool sorted,");
+  refuses("opkg bundle s l --host-from l -o all.run",
+          {"Fmax (API aclnnFmax with its own parameters)"});
+  ok("rm " + header);
+  const std::string on_device = "s/customize/" + kTbe + "/op_master_device/lib/libcust_opmaster.so";
+  write(on_device, "a");
+  refuses("opkg bundle s l --host-from l -o all.run", {"Fmax (tiling on the device)"});
+  ok("rm " + on_device);
   write("s/customize/op_impl/cpu/config/cust_aicpu_kernel.json",
         R"({"OnCpu": {"opInfo": {"kernelSo": "a.so"}}})");
   write("s/customize/op_impl/cpu/aicpu_kernel/impl/a.so", "a");
