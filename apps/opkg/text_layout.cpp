@@ -50,15 +50,17 @@ std::string from_a_near_folder(std::string_view path) {
 }
 
 std::string without_middle_folders(const std::string& path, size_t width) {
-  constexpr std::string_view kGap = "/...";
-  const size_t head = path.find('/', 1);
+  // A file in an archive is written "archive(folder/file)", and the archive's name stays.
+  const size_t bracket = path.ends_with(')') ? path.find('(') : std::string::npos;
+  const size_t head = bracket != std::string::npos ? bracket : path.find('/', 1);
   if (head == std::string::npos) return path;
+  const std::string gap = path[head] + std::string("...");
   // A kernel has one name on all SoCs, and only the folder two above it tells them apart.
   const std::string_view upper_folders = parent_of(parent_of(parent_of(path)));
   std::string shown = path;
-  for (size_t cut = path.find('/', head + kGap.size() + 1);
+  for (size_t cut = path.find('/', head + gap.size() + 1);
        cut <= upper_folders.size() && columns_of(shown) > width; cut = path.find('/', cut + 1)) {
-    shown = format("{}{}{}", path.substr(0, head), kGap, path.substr(cut));
+    shown = format("{}{}{}", path.substr(0, head), gap, path.substr(cut));
   }
   return shown;
 }

@@ -74,7 +74,7 @@ InstallTarget chosen_target(const std::string& vendor,
   }
   const std::string path = without_final_slash(environment("ASCEND_OPP_PATH"));
   if (path.empty()) {
-    throw Error("", "no target",
+    throw Error("", "no target folder is named",
                 format("{}, or set ASCEND_OPP_PATH with the toolkit's set_env.sh", kPassPath));
   }
   require_usable(path);

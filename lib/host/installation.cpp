@@ -126,7 +126,7 @@ void check_library_path(const std::string& vendor_folder, const std::set<FileId>
   if (is_forbidden(folder) || !is_folder(folder)) return;
   if (const auto stamp = find_stamp(folder); stamp && library_path.contains(stamp->id)) return;
   const std::string script = join_path(vendor_folder, "bin/set_env.bash");
-  report.add(kLibraryPathMissing, {folder}, "it is not in LD_LIBRARY_PATH",
+  report.add(kLibraryPathMissing, {folder}, "the vendor's op_api/lib is not in LD_LIBRARY_PATH",
              !is_forbidden(script) && is_file(script) ? format("source {}", script) : "");
 }
 

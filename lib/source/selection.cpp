@@ -205,11 +205,12 @@ std::vector<Package> select_each_vendor(const Selection& selection, Report& repo
 
 std::string vendor_name_problem(const std::string& name, Purpose purpose) {
   // An installer holds no C++, and programs may have the vendor's path built in.
+  if (purpose != Purpose::installing || name.empty()) return vendor_name_problem(name);
   std::string as_word = name;
-  if (purpose == Purpose::installing && !name.starts_with('-')) {
-    std::ranges::replace(as_word, '-', '_');
-  }
-  return vendor_name_problem(as_word).empty() ? "" : vendor_name_problem(name);
+  std::replace(as_word.begin() + 1, as_word.end(), '-', '_');
+  if (is_word(as_word)) return vendor_name_problem(as_word);
+  return format("the vendor name \"{}\" may hold only letters, digits, _ and a - that is not first",
+                name);
 }
 
 }  // namespace opkg

@@ -54,10 +54,10 @@ TEST_CASE_METHOD(Screen, "findings: a terminal gets the problem, then a short pa
 
 TEST_CASE_METHOD(Screen, "findings: a file in an archive is called by its own name") {
   cut_the_kernel();
-  ok("tar cf a.tar customize");
-  CHECK_THAT(shown("opkg verify a.tar"),
+  ok("mkdir dist; tar cf dist/a.tar customize");
+  CHECK_THAT(shown("opkg verify dist/a.tar"),
              Catch::StartsWith("error: AddCustom_5e1f0c*.o is cut short at 100 bytes") &&
-                 Contains("where: a.tar(customize/.../") && Contains("/AddCustom_5e1f0c*.o)\n"));
+                 Contains("where: dist/a.tar(.../") && Contains("/AddCustom_5e1f0c*.o)\n"));
 }
 
 TEST_CASE_METHOD(Screen, "findings: a narrow terminal splits no command that is to be pasted") {

@@ -139,6 +139,7 @@ TEST_CASE_METHOD(TwoOps, "an installer keeps a hyphen in the vendor's name, and 
   ok("sh b.run --install-path=$PWD/at && test -d "
      "at/vendors/my-ops/op_impl/ai_core/tbe/my-ops_impl");
   refuses("opkg pack b.run -o lib", {"C++ identifier"});
+  refuses("opkg bundle tree -n my.ops -o c.run", {"my.ops", "_ and a -"}, 2);
 }
 
 }  // namespace test

@@ -398,7 +398,7 @@ find_target() {
     [ -z "$target" ] || [ "$found_by" = environment ] || found_by=both
     target=${target:-$(without_final_slash "${ASCEND_OPP_PATH:-}")}
     [ -n "$target" ] ||
-      fail "no target: pass --install-path=DIR, or set ASCEND_OPP_PATH with the toolkit's set_env.sh"
+      fail "no target folder is named: pass --install-path=DIR, or set ASCEND_OPP_PATH with the toolkit's set_env.sh"
   fi
   case $target in
     *:*) fail "the install path $target holds a colon, which no search path can name" ;;
