@@ -59,7 +59,7 @@ Json cause_json(const Cause& cause) {
                        {"code", Json::text_or_null(clue.code)}});
 }
 
-void add_causes(const std::vector<Cause>& causes, bool has_log, Outcome& outcome) {
+void add_causes(const std::vector<Cause>& causes, const DoctorOptions& options, Outcome& outcome) {
   Json& list = outcome.json.set("causes", Json::array());
   for (size_t index = 0; index < causes.size(); ++index) {
     list.push(cause_json(causes[index]));
@@ -69,7 +69,13 @@ void add_causes(const std::vector<Cause>& causes, bool has_log, Outcome& outcome
     append(outcome.lines,
            {format("and {} more; --json has all", causes.size() - kCausesShown), ""});
   }
-  if (has_log && causes.empty()) append(outcome.lines, {"opkg recognises no error in the log", ""});
+  if (is_error_code(options.op) && fault_of_code(options.op) == nullptr) {
+    append(outcome.lines,
+           {format("opkg knows of no way in which packaging causes {}", options.op), ""});
+  }
+  if (!options.log.empty() && causes.empty()) {
+    append(outcome.lines, {"opkg recognises no error in the log", ""});
+  }
 }
 
 std::string coverage_text(const Provider& provider) {
@@ -218,7 +224,7 @@ Outcome doctor_outcome(const DoctorOptions& options, const Diagnosis& diagnosis,
                        const Report& report) {
   const Installation& installation = *diagnosis.installation;
   Outcome outcome{.json = Json::object({{"op", Json::text_or_null(options.op)}})};
-  add_causes(diagnosis.causes, !options.log.empty(), outcome);
+  add_causes(diagnosis.causes, options, outcome);
   add_lookups(diagnosis, outcome);
   add_vendors(installation.vendors, outcome);
 

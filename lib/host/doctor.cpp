@@ -26,7 +26,8 @@ std::string soc_named(const std::string& chip, const Installation& installation)
 
 bool provides_any(const InstalledVendor& vendor, const std::vector<Lookup>& lookups) {
   return std::ranges::any_of(lookups, [&](const Lookup& lookup) {
-    return std::ranges::count(lookup.providers, &vendor, &Provider::vendor) > 0;
+    return (lookup.api && lookup.api->library == vendor.api_library_path()) ||
+           std::ranges::count(lookup.providers, &vendor, &Provider::vendor) > 0;
   });
 }
 
@@ -34,7 +35,7 @@ bool provides_any(const InstalledVendor& vendor, const std::vector<Lookup>& look
 
 Diagnosis diagnose(const DoctorOptions& options, Report& report) {
   const Fault* const coded = fault_of_code(options.op);
-  const std::string op = coded == nullptr ? options.op : "";
+  const std::string op = is_error_code(options.op) ? "" : options.op;
   std::vector<Clue> clues = options.log.empty() ? std::vector<Clue>() : read_log(options.log);
   if (coded != nullptr) clues.push_back({.fault = coded, .code = options.op, .text = options.op});
   clues = join_clues(std::move(clues), op);
@@ -48,19 +49,21 @@ Diagnosis diagnose(const DoctorOptions& options, Report& report) {
   report_conflicts(installation, soc, report);
 
   std::vector<Lookup> lookups;
+  Strings symbols;
   if (!op.empty()) lookups.push_back(look_up(installation, op, soc, report));
   for (const Clue& clue : clues) {
-    if (!clue.symbol.empty()) report_undefined_symbol(installation, clue.symbol, report);
+    if (!clue.symbol.empty()) symbols.push_back(clue.symbol);
     if (!clue.subject().empty() &&
         std::ranges::count(lookups, clue.subject(), &Lookup::question) == 0) {
       lookups.push_back(look_up(installation, clue.subject(), soc, report));
     }
   }
-  // This hashes every file, so a question about an op spares the vendors that lack it.
+  // These read much, so a question about an op spares the vendors that lack it.
   for (const InstalledVendor& vendor : installation.vendors) {
-    if (lookups.empty() || provides_any(vendor, lookups)) {
+    const bool is_asked_about = provides_any(vendor, lookups);
+    report_undefined_symbols(vendor, symbols, is_asked_about, installation.loading, report);
+    if (lookups.empty() || is_asked_about)
       report_changed_files(vendor, installation.unchecked, report);
-    }
   }
 
   diagnosis.causes = rank_causes(clues, lookups, report);

@@ -25,7 +25,7 @@ constexpr auto kFaults = std::to_array<Fault>({
      "toolkit is older than the API",
      "source the vendor's bin/set_env.bash before the program starts",
      "library-cannot-load hides-toolkit-library config-ini-invalid api-not-found folder-unreadable "
-     "op-not-found library-path-missing"},
+     "op-not-found symbol-undefined library-path-missing"},
     {"kernels-package-missing", "the runtime cannot read its lists of kernels",
      "CANN's kernels package for the SoC is not installed, or is of another version",
      "install the kernels package (from 8.5, the ops package) for the SoC, in the toolkit's "
@@ -36,11 +36,17 @@ constexpr auto kFaults = std::to_array<Fault>({
      "build it for this SoC, and source its bin/set_env.bash before the program starts",
      "soc-name config-ini-invalid op-lacks-kernel built-in-kernels-missing folder-unreadable "
      "op-not-found *"},
+    {"graph-op-unknown",
+     "no vendor that the graph engine uses has the op for these dtypes and this SoC",
+     "the op's package, or CANN's kernels package for the SoC, is not installed",
+     "install it, and source its bin/set_env.bash; else compare the dtypes with `opkg show`",
+     "compiler-unsupported impl-missing ops-info-missing search-path-relative config-ini-invalid "
+     "soc-name library-cannot-load built-in-kernels-missing folder-unreadable op-not-found"},
     {"tiling-missing", "the op has no tiling function, or that function failed",
      "the tiling library did not load or lacks the op; if it ran, it refused these shapes",
      "install the whole package, built for this CPU and toolkit; else check the call's shapes",
      "library-cannot-load host-abi tiling-missing op-lacks-tiling tiling-of-other-vendor "
-     "built-in-kernels-missing op-not-found"},
+     "built-in-kernels-missing op-not-found symbol-undefined"},
     {"kernel-missing", "the runtime finds no kernel for the call",
      "no kernel was built for these dtypes and formats on this SoC",
      "compare the call with the signatures that `opkg show` lists, and build the missing one",
@@ -98,6 +104,9 @@ constexpr auto kTexts = std::to_array<ErrorText>({
     {"Cannot find kernel file for operator {op}", fault("kernel-missing")},
     {"Failed to read op {op} jsonfile", fault("kernel-unreadable")},
     {"Failed to get json file from kernel file path", fault("kernel-unreadable")},
+    // The graph engine.
+    {"No supported Ops kernel and engine are found for [*], optype [{op}]",
+     fault("graph-op-unknown")},
 });
 
 struct Codes {
@@ -125,7 +134,14 @@ constexpr auto kCodes = std::to_array<Codes>({
 std::span<const Fault> all_faults() { return kFaults; }
 std::span<const ErrorText> all_error_texts() { return kTexts; }
 
+bool is_error_code(std::string_view text) {
+  const bool has_prefix =
+      text.size() == 6 && text[0] == 'E' && (is_upper(text[1]) || is_digit(text[1]));
+  return parse_number(has_prefix ? text.substr(2) : text).has_value();
+}
+
 const Fault* fault_of_code(std::string_view code) {
+  if (code == "EZ3003") return fault("graph-op-unknown");
   const uint64_t number = parse_number(code).value_or(0);
   const auto* const row = std::ranges::find_if(
       kCodes, [&](const Codes& codes) { return codes.first <= number && number <= codes.last; });

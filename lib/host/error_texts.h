@@ -31,7 +31,9 @@ struct ErrorText {
 
 std::span<const ErrorText> all_error_texts();
 
-// What one of aclnn's codes from 561000 to 561999 means. Null for any other text.
+// True for a number, and for the likes of EZ9999.
+bool is_error_code(std::string_view text);
+// What EZ3003, or one of aclnn's codes from 561000 to 561999, means. Null for any other text.
 const Fault* fault_of_code(std::string_view code);
 
 }  // namespace opkg

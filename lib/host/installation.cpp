@@ -25,9 +25,10 @@ const Rule kLibraryPathMissing{"library-path-missing", Severity::warning,
 const Rule kLibraryCannotLoad{"library-cannot-load", Severity::error,
                               "the APIs, tiling or shape functions in it are not found",
                               "build the package on this machine"};
-const Rule kSymbolUndefined{"symbol-undefined", Severity::error,
-                            "the library does not load, or a call into it ends the program",
-                            "build the package with this toolkit, and link all that it calls"};
+const Rule kSymbolUndefined{
+    "symbol-undefined", Severity::error,
+    "unless the program has it, the library does not load or a call ends the program",
+    "build the package with this toolkit, and link all that it calls"};
 const Rule kVendorNameTwice{"vendor-name-twice", Severity::warning,
                             "the graph engine ignores the second library's ops",
                             "pack one of them under another vendor name", Affects::graphs};
@@ -280,19 +281,27 @@ void report_changed_files(const InstalledVendor& vendor, Strings& unchecked, Rep
   }
 }
 
-void report_undefined_symbol(Installation& installation, const std::string& symbol,
-                             Report& report) {
-  for (const InstalledVendor& vendor : installation.vendors) {
-    for (const HostLibrary& host : loaded_libraries(vendor)) {
-      const auto& imports = host.library.imports;
-      if (std::ranges::find(imports, symbol, &DynamicLibrary::Import::name) == imports.end() ||
-          installation.loading.finds_symbol(std::string(host.place.file), host.library, symbol) !=
-              false) {
-        continue;
-      }
-      report.add(kSymbolUndefined, host.place,
-                 format("it imports {}, which no library that it needs has", symbol));
+void report_undefined_symbols(const InstalledVendor& vendor, const Strings& logged, bool checks_all,
+                              LibraryLoading& loading, Report& report) {
+  for (const HostLibrary& host : loaded_libraries(vendor)) {
+    Strings wanted;
+    for (const auto& [name, has_version] : host.library.imports) {
+      if (has(logged, name) || (checks_all && !has_version)) wanted.push_back(name);
     }
+    const auto add = [&](const Rule& rule, std::string_view symbols) {
+      report.add(rule, host.place,
+                 format("it imports {}, which no library that it needs has", symbols));
+    };
+    Strings others;
+    for (std::string& symbol :
+         loading.undefined_among(std::move(wanted), std::string(host.place.file), host.library)) {
+      if (has(logged, symbol)) {
+        add(kSymbolUndefined, symbol);
+      } else {
+        others.push_back(std::move(symbol));
+      }
+    }
+    if (!others.empty()) add(kSymbolUndefined.at(Severity::warning), some_of(others, 3));
   }
 }
 

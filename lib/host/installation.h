@@ -48,7 +48,10 @@ struct Installation {
 // Names the files that differ from the receipt of the vendor's install, if it has one.
 void report_changed_files(const InstalledVendor& vendor, Strings& unchecked, Report& report);
 
-// Reports each vendor's library that imports the symbol, if nothing that it needs has it.
-void report_undefined_symbol(Installation& installation, const std::string& symbol, Report& report);
+// Reports the vendor's libraries that import a symbol which nothing that they need has. The program
+// may bring it, so that is an error only for one that a log names. Others are looked for only with
+// `checks_all`.
+void report_undefined_symbols(const InstalledVendor& vendor, const Strings& logged, bool checks_all,
+                              LibraryLoading& loading, Report& report);
 
 }  // namespace opkg

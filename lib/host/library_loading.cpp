@@ -120,23 +120,23 @@ std::optional<LibraryLoading::Obstacle> LibraryLoading::obstacle_in_needs(
   return std::nullopt;
 }
 
-std::optional<bool> LibraryLoading::finds_symbol(const std::string& path,
-                                                 const DynamicLibrary& library,
-                                                 std::string_view symbol) {
+Strings LibraryLoading::undefined_among(Strings symbols, const std::string& path,
+                                        const DynamicLibrary& library) {
   std::vector<Found> loaded = {{path, &library}};
   std::set<std::string> visited;
-  bool has_all = true;
   for (size_t index = 0; index < loaded.size(); ++index) {
     const Found user = loaded[index];
-    if (user.library->has_export(symbol)) return true;
+    std::erase_if(symbols,
+                  [&](const std::string& symbol) { return user.library->has_export(symbol); });
+    if (symbols.empty()) break;
     for (const std::string& name : user.library->needed) {
       if (!visited.insert(name).second) continue;
       const Found found = find(name, user);
       if (found.library != nullptr) loaded.push_back(found);
-      has_all = has_all && (found.library != nullptr || index > 0);
+      if (found.library == nullptr && index == 0) return {};
     }
   }
-  return has_all ? std::optional(false) : std::nullopt;
+  return symbols;
 }
 
 bool LibraryLoading::may_be_absent(std::string_view name) const {

@@ -23,9 +23,8 @@ class LibraryLoading {
   // symbol version.
   std::optional<Obstacle> obstacle(const std::string& path, const DynamicLibrary& library);
 
-  // Whether a library that it needs exports the symbol. Nothing if one of them is not here.
-  std::optional<bool> finds_symbol(const std::string& path, const DynamicLibrary& library,
-                                   std::string_view symbol);
+  // Those of `symbols` that no library that it needs exports. None if one of these is not here.
+  Strings undefined_among(Strings symbols, const std::string& path, const DynamicLibrary& library);
 
   // Needed libraries that are not here, and whose absence is no fault of the package.
   const std::set<std::string>& unchecked() const { return unchecked_; }

@@ -62,22 +62,38 @@ bool fits(const Finding& finding, const Clue& clue, const Lookup* lookup) {
     return name_of(finding.file) == name || contains(finding.message, name);
   }
   // Each of aclnn's steps loads one library.
-  if (finding.id == "library-cannot-load") {
+  if (is_one_of(finding.id, {"library-cannot-load", "symbol-undefined"})) {
     const bool is_of_api = is_within(finding.path, "op_api");
     if (!finding.path.empty() && is_of_api != (clue.fault->id == "api-missing")) return false;
   }
   if (lookup == nullptr) return true;
+  // The program found this op, so it is only missing from what can be seen here.
+  if (lookup->may_be_built_in &&
+      !is_one_of(clue.fault->id, {"api-missing", "op-unknown", "graph-op-unknown"}))
+    return false;
   if (finding.file == lookup->question || is_in_provider(finding, *lookup)) return true;
   if (finding.id == "config-ini-invalid") {
     return std::ranges::any_of(lookup->providers, [](const Provider& provider) {
       return !provider.place.hidden_from_frameworks.empty() ||
-             !provider.place.hidden_from_aclnn.empty();
+             !provider.place.hidden_from_aclnn.empty() ||
+             !provider.place.hidden_from_graphs.empty();
     });
   }
   if (finding.id == "folder-unreadable") return lookup->providers.empty();
   // These two stop the runtime whichever op is called.
   return is_one_of(clue.fault->id, {"kernels-package-missing", "opp-path-unset"}) ||
          finding.id == "hides-toolkit-library";
+}
+
+// A check's advice is for whoever builds a package, and this one may have been sound.
+Finding with_fix_for_an_install(Finding finding, const std::vector<Finding>& findings) {
+  const auto changed = std::ranges::find_if(findings, [&](const Finding& other) {
+    return other.id == "files-changed" && is_within(finding.file, other.file) &&
+           !finding.path.empty();
+  });
+  if (changed != findings.end())
+    finding.fix = format("install the package again; {}", changed->message);
+  return finding;
 }
 
 std::optional<Finding> explain(const Clue& clue, const Lookup* lookup,
@@ -88,7 +104,8 @@ std::optional<Finding> explain(const Clue& clue, const Lookup* lookup,
                                   ? finding.severity != Severity::warning &&
                                         finding.affects != Affects::graphs && !finding.path.empty()
                                   : finding.id == suspect;
-      if (is_suspect && fits(finding, clue, lookup)) return finding;
+      if (is_suspect && fits(finding, clue, lookup))
+        return with_fix_for_an_install(finding, findings);
     }
   }
   return std::nullopt;

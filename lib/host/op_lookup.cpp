@@ -50,8 +50,10 @@ class Finder {
                        return vendor.operators->find(lookup_.question) != nullptr;
                      });
     if (lookup_.is_api) find_api(lookup_.question);
-    // An API that exists says itself which op it runs, if any.
-    if (!lookup_.api || lookup_.api->vendor == kBuiltInVendor) find_type();
+    // An API that exists says itself which op it runs, if any. One that lost it finds it by name.
+    if (!lookup_.api || lookup_.api->vendor == kBuiltInVendor ||
+        (is_generated_ && lookup_.type.empty()))
+      find_type();
     if (!lookup_.is_api && !lookup_.type.empty()) find_api(format("aclnn{}", lookup_.type));
     if (!lookup_.type.empty()) add_providers();
     judge();
@@ -70,6 +72,7 @@ class Finder {
         }
         lookup_.api = {api->name, vendor.name(), vendor.api_library_path(), loads};
         if (lookup_.is_api) lookup_.type = api->op_type;
+        is_generated_ = vendor.operators->has_only_generated_apis();
         return;
       }
       const auto* const api = built_ins_.find_api(api_name_of(name));
@@ -149,6 +152,12 @@ class Finder {
     if (lookup_.is_api && !has_api && report_missing_api()) return;
     if (aclnn != nullptr ? aclnn->vendor == nullptr && !aclnn->is_aicpu : is_built_in_api) {
       report_missing_built_in_kernels(aclnn);
+    }
+    if (has_api && is_generated_ && lookup_.providers.empty()) {
+      report_.add(
+          kOpLacksKernel.at(Severity::warning), {lookup_.question},
+          format("{} exports this API, but no vendor has its op", lookup_.api->vendor),
+          "install a package with the op; --op and --without-op leave the API in the library");
     }
     // Such an API may run ops of any other name.
     if (is_built_in_api || (has_api && lookup_.providers.empty())) return;
@@ -236,11 +245,12 @@ class Finder {
       fix = "build it for this SoC and this toolkit";
     } else if (const std::string guess = closest_name(); !guess.empty()) {
       fix = format("did you mean {}?", guess);
-    } else if (!here_.toolkit && built_ins_.ops.empty()) {
-      message += "; it may be built in, which cannot be checked without a toolkit";
-      fix = "source the toolkit's set_env.sh, or pass --toolkit, and ask again";
     } else if (report_.error_count() > 0) {
       fix = "fix the other errors first; if it is still not found, install its package";
+    } else if (!here_.toolkit && built_ins_.ops.empty()) {
+      lookup_.may_be_built_in = true;
+      message += "; it may be built in, which cannot be checked without a toolkit";
+      fix = "source its vendor's bin/set_env.bash, or else the toolkit's set_env.sh, and ask again";
     } else if (lookup_.is_api) {
       fix = format("{}; if it is one of CANN's own, use a newer toolkit", kOpNotFound.fix);
     }
@@ -260,6 +270,7 @@ class Finder {
   const BuiltIns& built_ins_;
   Lookup& lookup_;
   Report& report_;
+  bool is_generated_ = false;  // the API's library shows no code that calls other ops
 };
 
 }  // namespace

@@ -36,7 +36,8 @@ struct Lookup {
   std::string type;                 // empty if no op goes by that name
   std::vector<Provider> providers;  // the winner first
   std::optional<ApiSource> api;
-  std::string tiling_vendor;  // where aclnn finds it; empty for nowhere
+  std::string tiling_vendor;     // where aclnn finds it; empty for nowhere
+  bool may_be_built_in = false;  // no vendor has it, and there is no toolkit to look in
 
   // An API is aclnn's affair. For an op, the graph engine's verdict stands for both.
   Provider::Verdict verdict(const Provider& provider) const {

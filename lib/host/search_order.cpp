@@ -45,7 +45,8 @@ bool is_readable_vendor(const std::string& folder) {
 Strings vendors_in(const std::string& folder) {
   Strings found;
   for (const std::string& name : is_forbidden(folder) ? Strings() : subfolders(folder)) {
-    if (!name.starts_with('.') && is_readable_vendor(join_path(folder, name))) {
+    if (!name.starts_with('.') && name != kBuiltInVendor &&
+        is_readable_vendor(join_path(folder, name))) {
       found.push_back(join_path(folder, name));
     }
   }

@@ -68,6 +68,8 @@ TEST_CASE("doctor: the wordings of errors, and what each names") {
       {"[ERROR] OP(7,a):errno[561108] x", "kernel-unreadable 561108"},
       {" 561112\r\n", "kernels-package-missing 561112"},
       {"\x1b[31mcall aclnnFoo failed\x1b[0m", "call-failed aclnnFoo"},
+      {"EZ3003: No supported Ops kernel and engine are found for [a/b[0]], optype [Foo].",
+       "graph-op-unknown Foo"},
       // These only look like errors of ours.
       {"pid=561003 at 09.561003, ret 1561003, ret 5610031, 561003 bytes\n561003 rows", ""},
       {"undefined reference to `main'; call rtMalloc failed", ""},
@@ -163,6 +165,27 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
                 "void lost(void); int puts(const char*); void f(void) { lost(); puts(\"\"); }");
     CHECK(cause("x.so: undefined symbol: lost", 1) == "symbol-undefined");
     CHECK(cause("x.so: undefined symbol: puts", 0) == "null");
+    // A framework hides the loader's words.
+    CHECK(cause(kNoApi, 0) == "symbol-undefined");
+    CHECK_THAT(finding(doctor("aclnnAddCustom", 0), "symbol-undefined", "message"),
+               Contains("lost") && !Contains("puts"));
+  }
+  SECTION("the graph engine skips the vendor") {
+    ok(format("rm -r {}/{}/acme_impl", acme, kTbe));
+    CHECK(cause("No supported Ops kernel and engine are found for [n], optype [AddCustom]", 1) ==
+          "impl-missing");
+  }
+  SECTION("the op was cut out of the package") {
+    library(acme + api, synthetic::host_source({"AddCustom"}, {"AddCustom", "Mul"}));
+    CHECK(cause("call aclnnMul failed, error code is 561003", 0) == "op-lacks-kernel");
+    install("other", {k910b}, "Mul");
+    write(config, "load_priority=acme,other\n");
+    CHECK(cause("call aclnnMul failed, error code is 561003", 0) == "null");
+  }
+  SECTION("a file went after the install") {
+    ok(format("ASCEND_OPP_PATH=$PWD/cann/opp opkg install acme.run; rm {}{}", acme, tiling));
+    CHECK(cause(kNoTiling, 1) == "tiling-missing");
+    CHECK_THAT(doctor("--log log", 1)["/causes/0/fix"], Contains("install the package again"));
   }
   SECTION("another vendor's fault is not the cause") {
     ok("truncate -s 100 " + install("other", {k910b}, "Mul") + "/" + vendor_kernel("Mul", ".o"));
@@ -182,6 +205,15 @@ TEST_CASE_METHOD(Installed, "doctor: a bare code, and logs with nothing to tell"
   const JsonReport report = doctor("561003", 0);
   CHECK(report["/causes/0/kind"] == "kernel-missing");
   CHECK(report.finding_ids().empty());
+  CHECK(doctor("EZ3003", 0)["/causes/0/kind"] == "graph-op-unknown");
+  for (const std::string code : {"507015", "EZ9999"}) {
+    CHECK_THAT(ok(command(code)), Catch::StartsWith("opkg knows of no way"));
+  }
+  // Without a toolkit, a built-in op cannot be seen, and is not blamed for that.
+  const JsonReport blind(
+      *this, "echo call aclnnAbs failed, error code is 561103 | opkg doctor --log - --json", 1);
+  CHECK(blind["/causes/0/finding"] == "null");
+  CHECK_THAT(blind["/causes/0/cause"], Contains("kernels package"));
   CHECK_THAT(ok("echo all is well | opkg doctor --log -"),
              Catch::StartsWith("opkg recognises no error"));
   write("log", kNoApi);

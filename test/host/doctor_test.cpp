@@ -54,6 +54,7 @@ TEST_CASE_METHOD(Installed, "doctor: each fault of an installation, with its fix
   CHECK(doctor("", 0).finding_ids().empty());
 
   SECTION("the search path") {
+    built_in({"Abs"}, k910b);
     finds("ASCEND_CUSTOM_OPP_PATH=/absent", "search-path-missing", 1);
     for (const char* level : {"cann/opp", "cann/opp/vendors", "cann/opp/vendors/acme/op_impl",
                               "cann/opp/vendors/acme/op_api/lib"}) {
