@@ -23,8 +23,9 @@ inline constexpr Flag kPlatformFlag{"platform", 'p', "CPU",
 inline constexpr Flag kExcludeFlag{"exclude", '\0', "GLOB",
                                    "Leave out the files that match; may be repeated"};
 inline constexpr Flag kOpsFlag{"op", '\0', "OPS",
-                               "Only these ops, joined by commas (default: all)"};
-inline constexpr Flag kWithoutOpsFlag{"without-op", '\0', "OPS", "Leave out these ops"};
+                               "Only these ops, joined by commas; may be repeated"};
+inline constexpr Flag kWithoutOpsFlag{"without-op", '\0', "OPS",
+                                      "Leave out these ops; may be repeated"};
 inline constexpr Flag kHostFromFlag{"host-from", '\0', "SRC",
                                     "With several sources, take the host files from this one"};
 inline constexpr Flag kNoCheckFlag{"no-check", '\0', "",
