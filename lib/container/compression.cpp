@@ -8,7 +8,9 @@
 namespace opkg {
 namespace {
 
-constexpr size_t kPieceSize = size_t{128} << 10;
+// Pieces start small for a small archive's sake. Large ones wake the other thread less often.
+constexpr size_t kSmallestPiece = size_t{64} << 10;
+constexpr size_t kLargestPiece = size_t{512} << 10;
 
 constexpr std::array kCompressions = {
     Compression{"gzip", "\x1f\x8b", gzip_decoder, gzip_encoder, {".tar.gz", ".tgz"}},
@@ -166,7 +168,8 @@ Bytes Decompressor::next_unchecked() {
 }
 
 void Decompressor::fill(std::string& piece) {
-  piece.resize(kPieceSize);
+  piece_size_ = std::clamp(2 * piece_size_, kSmallestPiece, kLargestPiece);
+  piece.resize(piece_size_);
   std::span<char> room(piece);
   while (!room.empty() && !has_ended_) {
     stop_if_interrupted();

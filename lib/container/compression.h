@@ -76,9 +76,10 @@ class Decompressor {
   ByteSource source_;
   Bytes input_;
   bool has_ended_ = false;
+  size_t piece_size_ = 0;
 
   // A ring, long enough that on a busy machine neither thread waits for the other's every turn.
-  std::array<std::string, 16> pieces_;
+  std::array<std::string, 6> pieces_;
   std::mutex mutex_;
   std::condition_variable changed_;
   size_t pieces_made_ = 0;
