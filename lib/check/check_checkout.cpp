@@ -17,8 +17,12 @@ const Rule kLinkAsText{
 
 }  // namespace
 
+bool may_be_link_text(Bytes bytes) {
+  return !bytes.empty() && bytes.size() < PATH_MAX && std::ranges::none_of(bytes, is_control);
+}
+
 void check_link_as_text(const PackageChecker& checker, const Entry& entry, Bytes bytes) {
-  if (bytes.empty() || bytes.size() >= PATH_MAX || std::ranges::any_of(bytes, is_control)) return;
+  if (!may_be_link_text(bytes)) return;
   const Entries& entries = checker.package().entries;
   const std::string target = link_destination(entry.path, bytes);
   if (target.empty() || target == entry.path ||

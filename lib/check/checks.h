@@ -15,6 +15,7 @@ extern const Rule kHostLibraryMissing;
 extern const Rule kInstallScriptDamaged;
 
 // check_checkout.cpp: what a checkout on Windows does to links and scripts.
+bool may_be_link_text(Bytes bytes);
 void check_link_as_text(const PackageChecker& checker, const Entry& entry, Bytes bytes);
 void check_install_scripts(const PackageChecker& checker);
 

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "base/parallel.h"
+#include "check/checks.h"
 
 namespace opkg {
 namespace {
@@ -30,29 +30,29 @@ bool edits_keep_findings(const Package& package, const CheckOptions& options,
     const Role role = locate(package.entries[index].path).role;
     return role == Role::kernel_object || role == Role::kernel_json || role == Role::kernel_source;
   };
-  // A library's second copies are compared by their bytes.
-  if (!package.table_files.empty() || !std::ranges::all_of(edited, has_comparable_facts)) {
-    return false;
-  }
+  if (!std::ranges::all_of(edited, has_comparable_facts)) return false;
 
+  Package part{.vendor = package.vendor, .traits = package.traits};
+  for (const size_t index : edited) part.entries.push_back(package.entries[index]);
   Report report(Report::Purpose::writing);
-  std::unique_ptr<PackageChecker> before;
-  std::unique_ptr<PackageChecker> now;
-  run_both([&] { before = std::make_unique<PackageChecker>(package, options, report); },
-           [&] { now = std::make_unique<PackageChecker>(package, options, report); });
-  Pass pass{.step = "comparing",
-            .wanted = [&](size_t index) { return std::ranges::binary_search(edited, index); }};
-  now->read_files(pass);
-  pass.recall = earlier;
-  std::atomic<bool> has_all{true};
-  before->read_files(pass, [&](const Visit& file) {
-    if (!file.was_recalled) has_all = false;
+  PackageChecker before(part, options, report);
+  PackageChecker now(part, options, report);
+  std::atomic<bool> is_comparable{true};
+  // Of the checks of one file, only that for links asks about other files.
+  const auto look_at = [&](const Visit& file) {
+    if (may_be_link_text(file.bytes)) is_comparable = false;
+  };
+  now.read_files({.step = "comparing"}, look_at);
+  const auto recall = [&](size_t worker, size_t index) { return earlier(worker, edited[index]); };
+  before.read_files({.step = "comparing", .recall = recall}, [&](const Visit& file) {
+    if (!file.was_recalled) is_comparable = false;
+    look_at(file);
   });
 
-  return has_all && report.findings().empty() && std::ranges::all_of(edited, [&](size_t index) {
-           const Entry& entry = package.entries[index];
-           return are_same<KernelJson>(*before, *now, entry) &&
-                  are_same<BinaryFacts>(*before, *now, entry);
+  return is_comparable && report.findings().empty() &&
+         std::ranges::all_of(part.entries, [&](const Entry& entry) {
+           return are_same<KernelJson>(before, now, entry) &&
+                  are_same<BinaryFacts>(before, now, entry);
          });
 }
 
