@@ -89,7 +89,7 @@ std::string table_symbol(std::string_view owner, const Manifest& manifest,
   BinaryWriter paths;
   paths.text(owner);
   for (const size_t file : files) paths.text(manifest.files[file].path);
-  return "opkg_table_" + hex(digest_of(std::move(paths).sealed()).bytes());
+  return "opkg_table_" + hex(std::move(paths).digest().bytes());
 }
 
 uint64_t alias_symbols_size(std::string_view alias) {

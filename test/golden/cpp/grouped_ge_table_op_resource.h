@@ -57,12 +57,12 @@ static inline FileTable file_table(const Root& root) {
 
 // The rows lie in the archive, so that an edited file changes nothing here.
 #pragma GCC visibility push(hidden)
-extern "C" const opkg_format_1::Root opkg_table_87199077e5762de8cfb487fd0c4a328e;
+extern "C" const opkg_format_1::Root opkg_table_b1a6493a4faa960b6eb6d9af8f5da431;
 #pragma GCC visibility pop
 
 namespace opkg_package {
 
-static const opkg_format_1::Root& root = opkg_table_87199077e5762de8cfb487fd0c4a328e;
+static const opkg_format_1::Root& root = opkg_table_b1a6493a4faa960b6eb6d9af8f5da431;
 
 // Volatile, so that neither the optimizer nor the linker can drop the root.
 static const opkg_format_1::Root* volatile kept_root = &root;
