@@ -1,5 +1,7 @@
 #include "cann/contents.h"
 
+#include <array>
+
 #include "base/path.h"
 #include "cann/layout.h"
 
@@ -17,11 +19,13 @@ bool is_litter_name(std::string_view name) {
     return true;
   }
   if (has_any_suffix(name, {".pyc", ".swp", ".swo", ".bak", ".orig", ".rej"})) return true;
-  // Kernels' names are longer than any of these, and too many to fold for nothing.
-  if (name.size() > 20) return false;
-  return is_one_of(lower(name), {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt",
-                                 "__pycache__", ".ds_store", "__macosx", "thumbs.db", "desktop.ini",
-                                 ".git", ".gitkeep", ".gitignore", ".ipynb_checkpoints"});
+  constexpr auto kNames = std::to_array<std::string_view>(
+      {"makefile", "cmakefiles", "cmake_install.cmake", "cmakelists.txt", "__pycache__",
+       ".ds_store", "__macosx", "thumbs.db", "desktop.ini", ".git", ".gitkeep", ".gitignore",
+       ".ipynb_checkpoints"});
+  return std::ranges::any_of(kNames, [&](std::string_view litter) {
+    return name.size() == litter.size() && has_suffix(name, litter);
+  });
 }
 
 // The runtime makes these as links to the loaded library.

@@ -9,7 +9,6 @@ namespace {
 
 // With more edits than this, looking at each twice saves little.
 constexpr size_t kMostEditsCompared = 512;
-constexpr uint64_t kLargeFile = uint64_t{2} << 20;
 
 Manifest plan_archive(const Package& package, const Embedding& job) {
   Manifest plan{job.kind, job.kind == ArchiveKind::registry ? package.vendor : ""};
@@ -97,14 +96,10 @@ class PackageArchive {
     for (size_t slot = 0; slot < writer_.slots().size(); ++slot) {
       std::vector<size_t> batch = writer_.slots()[slot].files;
       for (size_t& file : batch) file += first_;
-      if (!writer_.was_copied(slot) || std::ranges::any_of(batch, is_wanted)) {
+      if (!writer_.is_copied(slot) || std::ranges::any_of(batch, is_wanted)) {
         batches.push_back(std::move(batch));
       }
     }
-    // A large file that came last would keep one core busy after the others are done.
-    std::ranges::stable_partition(batches, [&](const std::vector<size_t>& batch) {
-      return package_.entries[batch.front()].size > kLargeFile;
-    });
     return pass;
   }
 

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <numeric>
 #include <ranges>
 
 #include "base/error.h"
@@ -82,8 +83,13 @@ void for_each_file(const Entries& entries, const Pass& pass,
     for (const size_t index : std::views::join(batches)) read_one(0, index);
     return;
   }
-  parallel_for(batches.size(), [&](size_t worker, size_t batch) {
-    for (const size_t index : batches[batch]) read_one(worker, index);
+  // A large file that came last would keep one core busy after the others are done.
+  std::vector<size_t> order(batches.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(
+      order, [&](size_t batch) { return entries[batches[batch].front()].size > kSmallFile; });
+  parallel_for(order.size(), [&](size_t worker, size_t place) {
+    for (const size_t index : batches[order[place]]) read_one(worker, index);
   });
 }
 

@@ -150,6 +150,9 @@ Scan scan_folder(const std::string& root, const ScanOptions& options) {
     level = std::move(next);
   }
 
+  // In this order, the sort below has little or nothing to move.
+  std::ranges::sort(file_groups, {},
+                    [](const Entries& group) { return std::string_view(group.front().path); });
   scan.files.reserve(seen);
   for (Entries& group : file_groups) append(scan.files, std::move(group));
   if (options.overlay != nullptr) apply(*options.overlay, root, scan);
