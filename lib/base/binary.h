@@ -23,6 +23,7 @@ class BinaryWriter {
     raw(value);
   }
 
+  std::string bytes() && { return std::move(bytes_); }
   Digest digest() && { return digest_of(bytes_); }
 
   // Everything written, then its digest.

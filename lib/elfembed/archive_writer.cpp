@@ -18,7 +18,8 @@ ArchiveWriter::ArchiveWriter(const File& file, Manifest plan, Platform platform,
       plan_(manifest_, platform, grouping),
       machine_(static_cast<uint16_t>(platform)),
       workers_(worker_count(), Worker{WriteBuffer(file)}),
-      contents_(slots().size()) {
+      contents_(slots().size()),
+      originals_(slots().size()) {
   file_.reserve(plan_.size());
 }
 
@@ -43,42 +44,55 @@ std::string ArchiveWriter::memo() const {
     out.u64(slots()[slot].offset);
     out.u64(slots()[slot].size);
   }
-  return std::move(out).sealed();
+  return std::move(out).bytes();
 }
 
-void ArchiveWriter::set_earlier(const File& earlier, Bytes memo) {
+void ArchiveWriter::start_copying(const File& earlier, Bytes memo,
+                                  const std::function<const Digest*(size_t)>& known) {
   earlier_ = &earlier;
   BinaryReader in(memo);
   for (uint64_t left = in.u64(); left > 0; --left) {
     earlier_slots_.push_back({in.digest(), in.u64(), in.u64(), in.u64()});
   }
-}
-
-void ArchiveWriter::copy_unchanged(const std::function<const Digest*(size_t)>& known) {
-  if (earlier_ == nullptr) return;
   std::unordered_map<Bytes, const EarlierSlot*> by_key(earlier_slots_.size());
   for (const EarlierSlot& slot : earlier_slots_) by_key.emplace(slot.key.bytes(), &slot);
-
-  progress.begin("copying", plan_.size());
-  parallel_for(slots().size(), [&](size_t worker_number, size_t index) {
-    const Slot& slot = slots()[index];
-    for (const size_t file : slot.files) {
+  parallel_for(slots().size(), [&](size_t, size_t index) {
+    for (const size_t file : slots()[index].files) {
       const Digest* const digest = known(file);
       if (digest == nullptr) return;
       manifest_.files[file].digest = *digest;
     }
-    const auto found = by_key.find(key_of(slot).bytes());
+    const auto found = by_key.find(key_of(slots()[index]).bytes());
     if (found == by_key.end()) return;
-    const EarlierSlot& same = *found->second;
-    Worker& worker = workers_[worker_number];
-    worker.reader.read(*earlier_, same.offset, slot.size);
-    worker.out.seek(slot.offset);
-    worker.out.write(worker.reader.with_headers(plan_.members_of(slot, same.repeats)));
-    worker.reader.release();
-    contents_[index] = {true, true, same.key, same.repeats};
-    progress.advance(slot.size);
+    const EarlierSlot* const same = originals_[index] = found->second;
+    contents_[index] = {.is_written = true, .key = same->key, .repeats = same->repeats};
   });
-  for (Worker& worker : workers_) worker.out.flush();
+  copying_ = start_task([this] { copy_slots(); });
+}
+
+// On one thread, since writes to one file take turns. copy_file_range is slower than this once an
+// edit has shifted the bytes within their pages.
+void ArchiveWriter::copy_slots() const {
+  constexpr uint64_t kLargestRun = uint64_t{1} << 20;
+  SlotReader reader;
+  for (size_t index = 0; index < slots().size();) {
+    if (!is_copied(index)) {
+      ++index;
+      continue;
+    }
+    const uint64_t start = originals_[index]->offset;
+    uint64_t size = 0;
+    std::vector<ArchivePlan::Member> members;
+    for (; index < slots().size() && is_copied(index) &&
+           originals_[index]->offset == start + size && size < kLargestRun;
+         ++index) {
+      append(members, plan_.members_of(slots()[index], originals_[index]->repeats));
+      size += slots()[index].size;
+    }
+    reader.read(*earlier_, start, size);
+    file_.write_at(members.front().offset, reader.with_headers(members));
+    reader.release();
+  }
 }
 
 std::optional<Bytes> ArchiveWriter::earlier_version(size_t file, uint64_t size,
@@ -98,9 +112,9 @@ std::optional<Bytes> ArchiveWriter::recall(size_t worker_number, size_t file) {
     worker.added = 0;
     worker.group.clear();
     worker.reader.release();
-    if (was_copied(index)) worker.reader.read(file_, slot.offset, slot.size);
+    if (is_copied(index)) worker.reader.read(*earlier_, originals_[index]->offset, slot.size);
   }
-  if (!was_copied(index)) return std::nullopt;
+  if (!is_copied(index)) return std::nullopt;
   return worker.reader.get(manifest_.files[file]);
 }
 
@@ -108,7 +122,7 @@ void ArchiveWriter::add(size_t worker_number, size_t file, Bytes bytes, const Di
   Worker& worker = workers_[worker_number];
   const size_t index = plan_.slot_of(file);
   const Slot& slot = slots()[index];
-  if (was_copied(index)) return;
+  if (is_copied(index)) return;
   manifest_.files[file].digest = digest;
   if (slot.is_group()) worker.group.add(plan_.object_for(file), bytes);
   // The count falls short if a file could not be read, and then the job fails.
@@ -178,15 +192,22 @@ void ArchiveWriter::complete_manifest() {
   manifest_symbol_ = opkg::manifest_symbol(encoded_manifest_);
 }
 
-void ArchiveWriter::finish(const std::vector<Table>& tables) {
+std::vector<uint64_t> ArchiveWriter::split_off_repeats() {
+  if (copying_.valid()) {
+    progress.begin("copying", 0);
+    copying_.get();
+  }
   for (Worker& worker : workers_) worker.out.flush();
-  const std::vector<uint64_t> repeats = find_repeats();
+  std::vector<uint64_t> repeats = find_repeats();
   parallel_for(slots().size(), [&](size_t worker, size_t slot) {
     if (repeats[slot] != contents_[slot].repeats) split(slot, repeats[slot], workers_[worker]);
   });
   for (Worker& worker : workers_) worker.out.flush();
   workers_.clear();
+  return repeats;
+}
 
+void ArchiveWriter::finish(const std::vector<Table>& tables) {
   const bool is_registry = manifest_.kind == ArchiveKind::registry;
   std::vector<ArchivePlan::Member> members;
   ArchivePlan::Roots roots;
@@ -208,6 +229,7 @@ void ArchiveWriter::finish(const std::vector<Table>& tables) {
     out.flush();
   };
   run_both(write_tables, [&] {
+    const std::vector<uint64_t> repeats = split_off_repeats();
     WriteBuffer out(file_);
     write_member(plan_.manifest_member(), out, [&] {
       write_object(plan_.manifest_object(manifest_symbol_), encoded_manifest_, out);

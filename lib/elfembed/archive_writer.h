@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 
 #include "elfembed/archive_plan.h"
 #include "elfembed/group_object.h"
@@ -21,19 +22,19 @@ class ArchiveWriter {
   ArchiveWriter(const File& file, Manifest plan, Platform platform,
                 const std::optional<Grouping>& grouping);
 
-  // `earlier` must be as it was when it gave this memo(), and must outlive the writer.
-  void set_earlier(const File& earlier, Bytes memo);
-  // Copies every slot that it can. `known` gives the digest of each file that has not changed
+  // Copies every slot that it can, on another thread. `earlier` must be as it was when it gave this
+  // memo(), and must outlive the writer. `known` gives the digest of each file that has not changed
   // since, and null for any other.
-  void copy_unchanged(const std::function<const Digest*(size_t)>& known);
+  void start_copying(const File& earlier, Bytes memo,
+                     const std::function<const Digest*(size_t)>& known);
   // What a file held in the earlier archive, if that had it in the slot of the same number.
   std::optional<Bytes> earlier_version(size_t file, uint64_t size, const Digest& digest,
                                        SlotReader& reader) const;
 
   // One worker must take a slot's files in a row. It calls recall(), which gives the bytes if the
-  // slot was copied, and then add(). A slot that was copied may be passed over.
+  // slot is copied, and then add(). A slot that is copied may be passed over.
   const std::vector<ArchivePlan::Slot>& slots() const { return plan_.slots(); }
-  bool was_copied(size_t slot) const { return contents_[slot].was_copied; }
+  bool is_copied(size_t slot) const { return originals_[slot] != nullptr; }
   std::optional<Bytes> recall(size_t worker, size_t file);
   void add(size_t worker, size_t file, Bytes bytes, const Digest& digest);
 
@@ -52,7 +53,6 @@ class ArchiveWriter {
   using Slot = ArchivePlan::Slot;
   struct Content {
     bool is_written = false;
-    bool was_copied = false;
     Digest key;  // of all that decides its bytes, but for `repeats`
     uint64_t repeats = 0;
   };
@@ -70,10 +70,12 @@ class ArchiveWriter {
   };
 
   Digest key_of(const Slot& slot) const;
+  void copy_slots() const;
   void write_member(const ArchivePlan::Member& member, WriteBuffer& out,
                     const std::function<void()>& write_object) const;
   std::vector<uint64_t> find_repeats() const;
   void split(size_t index, uint64_t repeats, Worker& worker);
+  std::vector<uint64_t> split_off_repeats();
 
   const File& file_;
   Manifest manifest_;
@@ -85,6 +87,8 @@ class ArchiveWriter {
   std::vector<Content> contents_;  // of each slot
   const File* earlier_ = nullptr;
   std::vector<EarlierSlot> earlier_slots_;
+  std::vector<const EarlierSlot*> originals_;  // of each slot that is copied
+  std::future<void> copying_;                  // last, so that it ends before what it reads
 };
 
 }  // namespace opkg

@@ -1,7 +1,6 @@
 #include "pack/embedding.h"
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/layout.h"
 #include "pack/embedding_pass.h"
@@ -28,14 +27,13 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   JobSummary summary;
   Rebuild rebuild(job.state, package);
   StagedTree staged(job.staged_folder, package);
-  run_both([&] { staged.list(); },
-           [&] {
-             rebuild.compare(settings_of(package, job));
-             if (!rebuild.is_needed()) {
-               summary.contents = summarize(Operators::outline(package), job.platform);
-             }
-           });
-  staged.compare(rebuild);
+  staged.start_listing();
+  rebuild.compare(settings_of(package, job));
+  // If there is work anyway, it need not wait for that listing.
+  if (!rebuild.is_needed()) {
+    summary.contents = summarize(Operators::outline(package), job.platform);
+    staged.compare(rebuild);
+  }
 
   // Only these are saved for the next run. That run makes the others anew, under its own flags.
   Report findings(Report::Purpose::writing);

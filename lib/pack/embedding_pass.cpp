@@ -51,12 +51,10 @@ class PackageArchive {
     // The commit fails if the earlier archive changes from here on.
     const File* const earlier = rebuild.open_earlier(job.archive);
     has_earlier_ = earlier != nullptr;
-    if (earlier != nullptr) writer_.set_earlier(*earlier, rebuild.memo());
+    if (earlier == nullptr) return;
+    writer_.start_copying(*earlier, rebuild.memo(), [&](size_t file) { return kept_digest(file); });
   }
 
-  void copy_unchanged() {
-    writer_.copy_unchanged([&](size_t file) { return kept_digest(file); });
-  }
   ArchiveWriter& writer() { return writer_; }
 
   // Of a file that is the same in the earlier archive. Else null.
@@ -148,28 +146,26 @@ Strings finish_archive(PackageArchive& archive, const std::vector<TableSources>&
 JobSummary write_outputs(const Package& package, const Embedding& job, Rebuild& rebuild,
                          StagedTree& staged, Transaction& transaction, Report& findings) {
   std::unique_ptr<PackageArchive> planned;
-  run_both([&] { planned = std::make_unique<PackageArchive>(package, job, rebuild, transaction); },
-           [&] { staged.begin(transaction); });
+  run_both(
+      [&] {
+        staged.compare(rebuild);
+        staged.begin(transaction);
+      },
+      [&] { planned = std::make_unique<PackageArchive>(package, job, rebuild, transaction); });
   PackageArchive& archive = *planned;
   JobSummary summary;
-  bool keeps_findings = false;
-  // Writes to one file take turns, so copying leaves a core free.
-  run_both([&] { archive.copy_unchanged(); },
-           [&] {
-             keeps_findings = !job.fixed_tables.empty() && archive.keeps_findings(job.checks);
-             if (!keeps_findings) return;
-             summary.contents = summarize(Operators::outline(package), job.platform);
-           });
   const auto write = [&](const Visit& file) {
     rebuild.note_read(file, archive.add(file));
     staged.write(file, rebuild);
   };
 
-  if (keeps_findings) {
+  if (!job.fixed_tables.empty() && archive.keeps_findings(job.checks)) {
     for_each_file(package.entries,
                   archive.pass([&](const Entry& entry) { return staged.needs(entry); }), write);
     rebuild.replay(findings);
-    summary.outputs = finish_archive(archive, job.fixed_tables, job, transaction);
+    run_both(
+        [&] { summary.contents = summarize(Operators::outline(package), job.platform); },
+        [&] { summary.outputs = finish_archive(archive, job.fixed_tables, job, transaction); });
   } else {
     PackageChecker checker(package, job.checks, findings);
     checker.read_files(archive.pass([](const Entry&) { return true; }), write);

@@ -1,6 +1,7 @@
 #include "pack/staging.h"
 
 #include "base/disk.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "pack/vendor_copy.h"
 
@@ -16,6 +17,10 @@ void StagedTree::list() {
   }
 }
 
+void StagedTree::start_listing() {
+  if (!folder_.empty()) listing_ = start_task([this] { list(); });
+}
+
 void StagedTree::mark_stale(std::string_view path) {
   std::string_view folder = stale_folder_ ? *stale_folder_ : parent_of(path);
   // Only a folder that exists before and after can be exchanged.
@@ -28,7 +33,8 @@ void StagedTree::mark_stale(std::string_view path) {
 }
 
 void StagedTree::compare(Rebuild& rebuild) {
-  if (folder_.empty()) return;
+  if (!listing_.valid()) return;
+  listing_.get();
   const auto differs = [&](std::string_view path, std::string_view how) {
     if (!rebuild.is_needed()) {
       rebuild.require(format("the staged {} {}", join_path(folder_, path), how));

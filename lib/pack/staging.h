@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 
 #include "output/rebuild.h"
@@ -19,7 +20,9 @@ class StagedTree {
 
   // Looks at what is there. Refuses a folder that holds an input, or a file of the user's.
   void list();
-  // Works out what is out of date, and tells `rebuild` if anything is.
+  // The same on another thread, for compare() to wait for.
+  void start_listing();
+  // Works out what is out of date, and tells `rebuild` if anything is. A second call does nothing.
   void compare(Rebuild& rebuild);
   void begin(Transaction& transaction);
   // True if the pass must bring this entry to write().
@@ -37,6 +40,7 @@ class StagedTree {
   Scan present_;
   std::optional<std::string> stale_folder_;
   std::optional<TreeWriter> writer_;
+  std::future<void> listing_;  // last, so that it ends before what it fills
 };
 
 }  // namespace opkg
