@@ -62,8 +62,9 @@ Diagnosis diagnose(const DoctorOptions& options, Report& report) {
   for (const InstalledVendor& vendor : installation.vendors) {
     const bool is_asked_about = provides_any(vendor, lookups);
     report_undefined_symbols(vendor, symbols, is_asked_about, installation.loading, report);
-    if (lookups.empty() || is_asked_about)
+    if (lookups.empty() || is_asked_about) {
       report_changed_files(vendor, installation.unchecked, report);
+    }
   }
 
   diagnosis.causes = rank_causes(clues, lookups, report);

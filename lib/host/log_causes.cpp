@@ -69,8 +69,9 @@ bool fits(const Finding& finding, const Clue& clue, const Lookup* lookup) {
   if (lookup == nullptr) return true;
   // The program found this op, so it is only missing from what can be seen here.
   if (lookup->may_be_built_in &&
-      !is_one_of(clue.fault->id, {"api-missing", "op-unknown", "graph-op-unknown"}))
+      !is_one_of(clue.fault->id, {"api-missing", "op-unknown", "graph-op-unknown"})) {
     return false;
+  }
   if (finding.file == lookup->question || is_in_provider(finding, *lookup)) return true;
   if (finding.id == "config-ini-invalid") {
     return std::ranges::any_of(lookup->providers, [](const Provider& provider) {
@@ -91,8 +92,9 @@ Finding with_fix_for_an_install(Finding finding, const std::vector<Finding>& fin
     return other.id == "files-changed" && is_within(finding.file, other.file) &&
            !finding.path.empty();
   });
-  if (changed != findings.end())
+  if (changed != findings.end()) {
     finding.fix = format("install the package again; {}", changed->message);
+  }
   return finding;
 }
 
@@ -104,8 +106,9 @@ std::optional<Finding> explain(const Clue& clue, const Lookup* lookup,
                                   ? finding.severity != Severity::warning &&
                                         finding.affects != Affects::graphs && !finding.path.empty()
                                   : finding.id == suspect;
-      if (is_suspect && fits(finding, clue, lookup))
+      if (is_suspect && fits(finding, clue, lookup)) {
         return with_fix_for_an_install(finding, findings);
+      }
     }
   }
   return std::nullopt;

@@ -52,8 +52,9 @@ class Finder {
     if (lookup_.is_api) find_api(lookup_.question);
     // An API that exists says itself which op it runs, if any. One that lost it finds it by name.
     if (!lookup_.api || lookup_.api->vendor == kBuiltInVendor ||
-        (is_generated_ && lookup_.type.empty()))
+        (is_generated_ && lookup_.type.empty())) {
       find_type();
+    }
     if (!lookup_.is_api && !lookup_.type.empty()) find_api(format("aclnn{}", lookup_.type));
     if (!lookup_.type.empty()) add_providers();
     judge();

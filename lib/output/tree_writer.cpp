@@ -33,8 +33,9 @@ std::optional<std::string> read_mark(const std::string& path) {
   const ssize_t size =
       disk_call("lgetxattr", lgetxattr, path.c_str(), kMark, mark.data(), mark.size());
   if (size >= 0) return std::string(mark.data(), size);
-  if (errno != EOPNOTSUPP && errno != ENODATA && errno != ERANGE)
+  if (errno != EOPNOTSUPP && errno != ENODATA && errno != ERANGE) {
     throw_system_error(path, "read it");
+  }
   return std::nullopt;
 }
 

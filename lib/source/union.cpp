@@ -87,8 +87,9 @@ Strings parameter_types(const Api& api) {
   Strings types;
   const Prototype* const prototype = api.functions.front().prototype;
   if (prototype == nullptr) return types;
-  for (const Prototype::Parameter& parameter : prototype->parameters)
+  for (const Prototype::Parameter& parameter : prototype->parameters) {
     types.push_back(parameter.type);
+  }
   return types;
 }
 
