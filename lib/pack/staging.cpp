@@ -80,6 +80,8 @@ void StagedTree::compare(Rebuild& rebuild) {
   for (at = 0; at < doubtful.size(); ++at) {
     if (doubtful[at]) differs(present_.files[at].path, "changed");
   }
+  // The note on a whole copy says that each file is marked, which a staged part would belie.
+  if (exists_ && stale_folder_ && written_as(folder_) == CopyKind::whole) stale_folder_ = "";
 }
 
 void StagedTree::begin(Transaction& transaction) {

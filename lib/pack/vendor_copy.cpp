@@ -14,7 +14,7 @@ namespace {
 class EarlierCopy {
  public:
   EarlierCopy(const std::string& folder, const Entries& files, CopyKind kind)
-      : folder_(folder), files_(files), kind_(kind), note_(note_on(folder)) {}
+      : folder_(folder), files_(files), kind_(kind), written_as_(written_as(folder)) {}
 
   bool packager_made(const Entry& file) {
     if (is_machine_litter(file)) return true;
@@ -35,18 +35,21 @@ class EarlierCopy {
   }
 
   bool is_edited(const Entry& file, const Entry* successor) const {
-    if (kind_ == CopyKind::staged || !file.problem.empty() || is_machine_litter(file)) return false;
+    // A staged file that the build still makes is the build's output.
+    if (successor != nullptr && kind_ == CopyKind::staged && written_as_ != CopyKind::whole) {
+      return false;
+    }
+    if (!file.problem.empty() || is_machine_litter(file)) return false;
     const Mark mark = mark_of(file);
+    if (successor == nullptr) return mark == Mark::edited;
     return (mark == Mark::edited || (mark == Mark::none && had_mark(file))) &&
-           (successor == nullptr || !have_same_content(file, *successor));
+           !have_same_content(file, *successor);
   }
 
  private:
-  // True if opkg marked the file, should it have written it. Staging replaces parts of a folder,
-  // so for that a whole copy's note proves no more than its own.
+  // True if opkg marked the file, should it have written it.
   bool had_mark(const Entry& file) const {
-    const bool is_whole = kind_ == CopyKind::whole && note_ == note_for(CopyKind::whole);
-    return !note_.empty() && needs_mark(is_whole ? CopyKind::whole : CopyKind::staged, file.path);
+    return written_as_ && needs_mark(*written_as_, file.path);
   }
 
   bool is_named_after_op(std::string_view path) {
@@ -61,7 +64,7 @@ class EarlierCopy {
   const std::string& folder_;
   const Entries& files_;
   CopyKind kind_;
-  std::string note_;
+  std::optional<CopyKind> written_as_;
   Package package_;
   std::optional<Operators> operators_;
 };
@@ -113,10 +116,10 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
     if (file.stamp.id == FileId()) throw Error(file.origin, file.problem);
     while (next != package.entries.end() && next->path < file.path) ++next;
     const bool has_successor = next != package.entries.end() && next->path == file.path;
-    if (!has_successor && !copy.packager_made(file)) {
-      users_files.push_back(file.path);
-    } else if (copy.is_edited(file, has_successor ? &*next : nullptr)) {
+    if (copy.is_edited(file, has_successor ? &*next : nullptr)) {
       edited.push_back(file.path);
+    } else if (!has_successor && !copy.packager_made(file)) {
+      users_files.push_back(file.path);
     }
   }
   if (!edited.empty()) {
@@ -137,5 +140,11 @@ bool needs_mark(CopyKind kind, std::string_view path) {
 }
 
 std::string_view note_for(CopyKind kind) { return kind == CopyKind::whole ? "whole" : "staged"; }
+
+std::optional<CopyKind> written_as(const std::string& folder) {
+  const std::string note = note_on(folder);
+  if (note.empty()) return std::nullopt;
+  return note == note_for(CopyKind::whole) ? CopyKind::whole : CopyKind::staged;
+}
 
 }  // namespace opkg

@@ -25,5 +25,7 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
 bool needs_mark(CopyKind kind, std::string_view path);
 // The note to leave on a folder in which every file that needs a mark has one.
 std::string_view note_for(CopyKind kind);
+// What that note says. Nothing for a folder that opkg did not write.
+std::optional<CopyKind> written_as(const std::string& folder);
 
 }  // namespace opkg

@@ -100,11 +100,33 @@ TEST_CASE_METHOD(WithTree, "safety: what a packager made is replaced, unless it 
   }
   SECTION("edited") {
     write(kImpl + "/any/helper.hpp", "mine");
-    refuses(command, {"any/helper.hpp"});
+    refuses(command, {"the edits of", "any/helper.hpp"});
     ok("rm -r " + kImpl + "/any");
   }
   ok(command);
   require_same(files("customize"), expected);
+}
+
+TEST_CASE_METHOD(WithTree, "safety: staging keeps a user's work in a folder that extract wrote") {
+  const std::string stage = "opkg pack tree -o out -c .";
+  ok(stage + "; opkg extract out/libopregistry.a -o .");
+  SECTION("an added kernel") {
+    write("customize/" + kTbe + "/kernel/ascend910b/add_custom/tuned.o", "mine");
+    refuses(stage, {"tuned.o", "no packager"});
+  }
+  SECTION("an edited source") {
+    write(kImpl + "/add_custom.py", "mine");
+    refuses(stage, {"the edits of", "add_custom.py"});
+  }
+  SECTION("neither, through builds that change one folder at a time") {
+    for (const std::string edit : {"first", "second"}) {
+      tree.op("Op" + edit);
+      ok(stage);
+      tree.source("add_custom.py", edit);
+      ok(stage);
+    }
+    require_same(files("customize"), tree.embedded());
+  }
 }
 
 TEST_CASE_METHOD(WithTree, "safety: no output replaces an input, however that is named") {
