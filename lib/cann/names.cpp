@@ -75,7 +75,16 @@ std::string vendor_name_problem(std::string_view name) {
 
 Strings parse_soc_list(std::string_view list) {
   Strings socs;
-  for (const std::string_view soc : split(list, "-;, \t\r\n")) socs.push_back(lower(soc));
+  for (const std::string_view hyphenated : split(list, ";, \t\r\n")) {
+    const size_t first = socs.size();
+    for (const std::string_view part : split(hyphenated, "-")) {
+      if (socs.size() > first && parse_number(part)) {
+        socs.back() += format("-{}", part);
+      } else {
+        socs.push_back(lower(part));
+      }
+    }
+  }
   sort_unique(socs);
   return socs;
 }

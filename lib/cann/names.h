@@ -19,7 +19,8 @@ std::string loose_op_name(std::string_view name);
 // Why this cannot be a vendor's name, or empty.
 std::string vendor_name_problem(std::string_view name);
 
-// Lower case, sorted and without repeats, from a list joined by `-`, `;` or `,`.
+// Lower case, sorted and without repeats, from a list joined by `-`, `;` or `,`. A number after a
+// hyphen is part of a chip's name, as in Ascend910B4-1.
 Strings parse_soc_list(std::string_view list);
 
 }  // namespace opkg

@@ -68,6 +68,9 @@ TEST_CASE_METHOD(SoundVendor, "operators: one op must have the same parameters o
 
 TEST_CASE_METHOD(SoundVendor, "operators: verify takes a chip for its SoC, and an API for its op") {
   finds({}, "--soc Ascend910B3 --op aclnnAddCustom");
+  finds({}, "--soc Ascend910B4-1");
+  CHECK_THAT(finds({"error required-missing"}, "--soc Ascend910B4-1-ascend310p"),
+             Contains("SoC ascend310p"));
   CHECK_THAT(finds({"error required-missing"}, "--soc Ascend310P3"), Contains("SoC ascend310p"));
   finds({"error required-missing"}, "--op aclnnOther");
 }

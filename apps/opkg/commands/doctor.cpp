@@ -1,6 +1,7 @@
 #include "host/doctor.h"
 
 #include "base/error.h"
+#include "cann/names.h"
 #include "doctor_report.h"
 #include "values.h"
 
@@ -13,11 +14,8 @@ constexpr Flag kLogFlag{"log", '\0', "FILE",
 constexpr Flag kLibraryFlag{"library", '\0', "FILE",
                             "A linked package that the program loads; may be repeated"};
 
-// Ascend910B4-1 is one chip, but ascend910b-ascend310p is a list.
-bool is_one_soc(std::string_view name) {
-  const size_t hyphen = name.find('-');
-  return is_word(name.substr(0, hyphen)) &&
-         (hyphen == std::string_view::npos || parse_number(name.substr(hyphen + 1)));
+bool is_one_soc(const std::string& name) {
+  return parse_soc_list(name) == Strings{name} && is_word(name.substr(0, name.find('-')));
 }
 
 Outcome run(const Arguments& arguments, Report& report) {
