@@ -71,7 +71,9 @@ void add_causes(const std::vector<Cause>& causes, const DoctorOptions& options, 
   }
   if (is_error_code(options.op) && fault_of_code(options.op) == nullptr) {
     append(outcome.lines,
-           {format("opkg knows of no way in which packaging causes {}", options.op), ""});
+           {format("{} alone names no cause that opkg knows; give the whole error to --log",
+                   options.op),
+            ""});
   }
   if (!options.log.empty() && causes.empty()) {
     append(outcome.lines, {"opkg recognises no error in the log", ""});

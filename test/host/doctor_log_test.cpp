@@ -207,7 +207,7 @@ TEST_CASE_METHOD(Installed, "doctor: a bare code, and logs with nothing to tell"
   CHECK(report.finding_ids().empty());
   CHECK(doctor("EZ3003", 0)["/causes/0/kind"] == "graph-op-unknown");
   for (const std::string code : {"507015", "EZ9999"}) {
-    CHECK_THAT(ok(command(code)), Catch::StartsWith("opkg knows of no way"));
+    CHECK_THAT(ok(command(code)), Catch::StartsWith(code + " alone names no cause"));
   }
   // Without a toolkit, a built-in op cannot be seen, and is not blamed for that.
   const JsonReport blind(
