@@ -35,10 +35,13 @@ size_t worker_count() {
   return std::clamp<size_t>(chosen_workers != 0 ? chosen_workers : cores, 1, kMostWorkers);
 }
 
-void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work) {
+void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work, size_t long_jobs) {
   const size_t workers = std::min(worker_count(), count);
   const size_t run = std::clamp<size_t>(count / (worker_count() * 8), 1, kLongestRun);
-  std::atomic<size_t> next{0};
+  const auto start_of = [&](size_t turn) {
+    return turn < long_jobs ? turn : long_jobs + ((turn - long_jobs) * run);
+  };
+  std::atomic<size_t> next_turn{0};
   std::mutex failure_mutex;
   std::exception_ptr failure;
   size_t failed_index = count;
@@ -46,14 +49,15 @@ void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work)
   const auto take_runs = [&](size_t worker) {
     size_t index = 0;
     try {
-      while ((index = next.fetch_add(run)) < count) {
-        for (const size_t end = std::min(index + run, count); index < end; ++index) {
+      for (size_t turn = next_turn++; start_of(turn) < count; turn = next_turn++) {
+        const size_t end = std::min(start_of(turn + 1), count);
+        for (index = start_of(turn); index < end; ++index) {
           stop_if_interrupted();
           work(worker, index);
         }
       }
     } catch (...) {
-      next = count;
+      next_turn = count;
       const std::scoped_lock lock(failure_mutex);
       if (index < failed_index) {
         failed_index = index;

@@ -86,11 +86,12 @@ void for_each_file(const Entries& entries, const Pass& pass,
   // A large file that came last would keep one core busy after the others are done.
   std::vector<size_t> order(batches.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(
+  const auto small = std::ranges::stable_partition(
       order, [&](size_t batch) { return entries[batches[batch].front()].size > kSmallFile; });
-  parallel_for(order.size(), [&](size_t worker, size_t place) {
+  const auto read_batch = [&](size_t worker, size_t place) {
     for (const size_t index : batches[order[place]]) read_one(worker, index);
-  });
+  };
+  parallel_for(order.size(), read_batch, order.size() - small.size());
 }
 
 }  // namespace opkg
