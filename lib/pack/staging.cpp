@@ -80,8 +80,6 @@ void StagedTree::compare(Rebuild& rebuild) {
   for (at = 0; at < doubtful.size(); ++at) {
     if (doubtful[at]) differs(present_.files[at].path, "changed");
   }
-  // The note on a whole copy says that each file is marked, which a staged part would belie.
-  if (exists_ && stale_folder_ && written_as(folder_) == CopyKind::whole) stale_folder_ = "";
 }
 
 void StagedTree::begin(Transaction& transaction) {
@@ -89,6 +87,8 @@ void StagedTree::begin(Transaction& transaction) {
     present_ = {};
     return;
   }
+  // The note on a whole copy says that each file is marked, which a staged part would belie.
+  if (exists_ && written_as(folder_) == CopyKind::whole) stale_folder_ = "";
   const std::string target = join_path(folder_, *stale_folder_);
   const std::string home = folder_of(folder_);
   const std::string fresh =
