@@ -17,7 +17,7 @@ trap 'rm -rf "$work"' EXIT
 unset ASCEND_HOME_PATH ASCEND_OPP_PATH ASCEND_CUSTOM_OPP_PATH
 limit=12
 binary=op_kernel/binary
-declare -A smaller=([ops]=200 [kernels]=400 [SoCs]=20 [vendors]=40 [headers]=600) ratios
+declare -A smaller=([ops]=200 [kernels]=400 [SoCs]=20 [vendors]=200 [headers]=600) ratios
 rows=()
 
 # shape DIMENSION COUNT: the ops, kernels of each, SoCs and spare headers of a tree.
