@@ -11,13 +11,32 @@
 namespace opkg {
 namespace {
 
+enum class Verdict : uint8_t { replaceable, edited, users_file };
+
 class EarlierCopy {
  public:
   EarlierCopy(const std::string& folder, const Entries& files, CopyKind kind)
       : folder_(folder), files_(files), kind_(kind), written_as_(written_as(folder)) {}
 
-  bool packager_made(const Entry& file) {
-    if (is_machine_litter(file)) return true;
+  // `successor` is the new package's file at the same path, or null.
+  Verdict judge(const Entry& file, const Entry* successor) {
+    // A staged file that the build still makes is the build's output.
+    if (successor != nullptr && kind_ == CopyKind::staged && written_as_ != CopyKind::whole) {
+      return Verdict::replaceable;
+    }
+    if (is_machine_litter(file)) return Verdict::replaceable;
+    const Mark mark = file.problem.empty() ? mark_of(file) : Mark::unsupported;
+    if (successor == nullptr) {
+      if (mark == Mark::edited) return Verdict::edited;
+      return packager_made(file, mark) ? Verdict::replaceable : Verdict::users_file;
+    }
+    const bool has_changed = mark == Mark::edited || (mark == Mark::none && had_mark(file));
+    return has_changed && !have_same_content(file, *successor) ? Verdict::edited
+                                                               : Verdict::replaceable;
+  }
+
+ private:
+  bool packager_made(const Entry& file, Mark mark) {
     if (kind_ == CopyKind::staged && !reason_not_embedded({.path = file.path}).empty()) {
       return false;
     }
@@ -25,28 +44,14 @@ class EarlierCopy {
     if (!file.problem.empty()) {
       return is_link(file.origin) && is_within(real_path(file.origin), real_path(folder_));
     }
-    if (had_mark(file)) return mark_of(file) == Mark::intact;
-    if (has_packagers_shape(file.path)) return true;
-    const Mark mark = mark_of(file);
     if (mark == Mark::intact) return true;
+    if (had_mark(file)) return false;
+    if (has_packagers_shape(file.path)) return true;
     // Where marks cannot be kept, a dropped helper of a kernel's source must not stop every build.
     return may_be_an_ops_file(file.path) &&
            (mark == Mark::unsupported || is_named_after_op(file.path));
   }
 
-  bool is_edited(const Entry& file, const Entry* successor) const {
-    // A staged file that the build still makes is the build's output.
-    if (successor != nullptr && kind_ == CopyKind::staged && written_as_ != CopyKind::whole) {
-      return false;
-    }
-    if (!file.problem.empty() || is_machine_litter(file)) return false;
-    const Mark mark = mark_of(file);
-    if (successor == nullptr) return mark == Mark::edited;
-    return (mark == Mark::edited || (mark == Mark::none && had_mark(file))) &&
-           !have_same_content(file, *successor);
-  }
-
- private:
   // True if opkg marked the file, should it have written it.
   bool had_mark(const Entry& file) const {
     return written_as_ && needs_mark(*written_as_, file.path);
@@ -116,11 +121,9 @@ Scan list_replaceable(const std::string& folder, const Package& package, CopyKin
     if (file.stamp.id == FileId()) throw Error(file.origin, file.problem);
     while (next != package.entries.end() && next->path < file.path) ++next;
     const bool has_successor = next != package.entries.end() && next->path == file.path;
-    if (copy.is_edited(file, has_successor ? &*next : nullptr)) {
-      edited.push_back(file.path);
-    } else if (!has_successor && !copy.packager_made(file)) {
-      users_files.push_back(file.path);
-    }
+    const Verdict verdict = copy.judge(file, has_successor ? &*next : nullptr);
+    if (verdict == Verdict::edited) edited.push_back(file.path);
+    if (verdict == Verdict::users_file) users_files.push_back(file.path);
   }
   if (!edited.empty()) {
     throw Error(
