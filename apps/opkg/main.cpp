@@ -178,6 +178,8 @@ int run(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   // Grow the heap in few steps: each one stalls the other threads.
   mallopt(M_TOP_PAD, 4 << 20);
+  // Small blocks that are put aside are merged later all at once, while only one thread works.
+  mallopt(M_MXFAST, 0);
   catch_interrupts();
   int exit_code = kFailure;
   try {

@@ -8,7 +8,7 @@
 #include "base/disk.h"
 #include "base/disk_call.h"
 #include "base/error.h"
-#include "base/parallel.h"
+#include "base/interrupt.h"
 #include "base/path.h"
 #include "output/change.h"
 
@@ -52,7 +52,11 @@ TreeWriter::TreeWriter(std::string folder, std::string shown_as, std::span<const
     if (folders.empty() || folders.back() != parent_of(path)) folders.push_back(parent_of(path));
   }
   // All folders exist before any link does, so nothing is ever written through a link.
-  parallel_for(folders.size(), [&](size_t, size_t index) { create_folder(folders[index]); });
+  // Most have one parent, whose lock a second thread would only spin on.
+  for (const std::string_view path : folders) {
+    stop_if_interrupted();
+    create_folder(path);
+  }
 }
 
 void TreeWriter::create_folder(std::string_view path) const {
