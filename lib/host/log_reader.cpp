@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -53,6 +54,33 @@ std::string_view first_text(std::string_view pattern) {
   return pattern.substr(0, pattern.find_first_of("{*"));
 }
 
+// In a pattern, a space stands for any run of these, since terminals and mail wrap a long line.
+constexpr std::string_view kBlanks = " \t\r\n";
+
+std::string_view longest_word(std::string_view text) {
+  return std::ranges::max(split(text, " "), {}, &std::string_view::size);
+}
+
+// Where the words of `front` would start, if they end at `at`.
+size_t start_of(std::string_view front, Bytes text, size_t at) {
+  for (const char c : std::views::reverse(front)) {
+    if (at == 0) break;
+    at = c == ' ' ? text.find_last_not_of(kBlanks, at - 1) + 1 : at - 1;
+  }
+  return at;
+}
+
+// Gives the end of the match, or npos.
+size_t match_text(std::string_view wanted, Bytes text, size_t at) {
+  for (const char c : wanted) {
+    if (at == text.size() || (c == ' ' ? !has(kBlanks, text[at]) : c != text[at])) {
+      return Bytes::npos;
+    }
+    at = c == ' ' ? std::min(text.find_first_not_of(kBlanks, at), text.size()) : at + 1;
+  }
+  return at;
+}
+
 // memmem skips ahead, where string_view::find stops at each first letter.
 size_t find_from(Bytes text, std::string_view part, size_t from) {
   const void* const found =
@@ -82,14 +110,15 @@ size_t match(std::string_view pattern, Bytes text, size_t at, Clue& clue) {
     } else if (pattern.starts_with('*')) {
       pattern.remove_prefix(1);
       const Bytes rest = text.substr(at, kLongestPart);
-      const size_t skipped = rest.substr(0, rest.find('\n')).find(first_text(pattern));
-      if (skipped == Bytes::npos) return Bytes::npos;
-      at += skipped;
+      const size_t line_end = at + std::min(rest.find('\n'), rest.size());
+      while (match_text(first_text(pattern), text, at) == Bytes::npos) {
+        if (++at >= line_end) return Bytes::npos;
+      }
     } else {
       const std::string_view wanted = first_text(pattern);
-      if (!text.substr(at).starts_with(wanted)) return Bytes::npos;
+      at = match_text(wanted, text, at);
+      if (at == Bytes::npos) return at;
       pattern.remove_prefix(wanted.size());
-      at += wanted.size();
     }
   }
   return at;
@@ -192,17 +221,19 @@ void LogReader::scan(Bytes text) {
   for (size_t wording = 0; wording < all_error_texts().size(); ++wording) {
     auto [pattern, fault] = all_error_texts()[wording];
     const Field* const leading = take_field(pattern);
-    const std::string_view anchor = first_text(pattern);
-    for (size_t at = find_from(text, anchor, 0);
-         at != Bytes::npos && clues_[wording].size() < kCluesPerWording;
-         at = find_from(text, anchor, at + 1)) {
+    const std::string_view anchor = longest_word(first_text(pattern));
+    const std::string_view front(pattern.begin(), anchor.begin());
+    for (size_t found = find_from(text, anchor, 0);
+         found != Bytes::npos && clues_[wording].size() < kCluesPerWording;
+         found = find_from(text, anchor, found + 1)) {
+      const size_t at = start_of(front, text, found);
       Clue clue{fault};
       const size_t end = match(pattern, text, at, clue);
       if (end == Bytes::npos) continue;
       const Bytes word = leading != nullptr ? word_before(text, at, leading->takes) : "";
       if (leading != nullptr && word.empty()) continue;
       if (leading != nullptr) clue.*leading->value = word;
-      clue.text = text.substr(at - word.size(), end - at + word.size());
+      clue.text = join(split(text.substr(at - word.size(), end - at + word.size()), kBlanks), " ");
       keep(wording, std::move(clue), text, at);
     }
   }

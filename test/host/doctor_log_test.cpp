@@ -96,6 +96,23 @@ TEST_CASE("doctor: an error is found wherever the log is cut, and however long i
   }
 }
 
+TEST_CASE("doctor: a paste may be wrapped at any space") {
+  const std::string line = GENERATE(
+      as<std::string>(), std::string(kNoApi),
+      "EZ9999: [PID: 7] Do not find tiling func of AddCustom!",
+      "/lib64/libc.so.6: version `GLIBC_2.34' not found (required by /v/a.so)",
+      "OSError: libcust_opapi.so: cannot open shared object file: No such file",
+      "The binary_info_config.json of socVersion [ascend910_93] does not support opType [Foo].");
+  const std::string wrap = GENERATE(as<std::string>(), "\n", " \r\n    ");
+  REQUIRE(clues_in(line).size() == 1);
+  for (size_t at = line.find(' '); at != std::string::npos; at = line.find(' ', at + 1)) {
+    const std::string wrapped = std::string(line).replace(at, 1, wrap);
+    INFO(wrapped);
+    REQUIRE(gist(wrapped) == gist(line));
+    CHECK(clues_in(wrapped)[0].text == clues_in(line)[0].text);
+  }
+}
+
 TEST_CASE("doctor: a flood of one error is bounded, and hides no other") {
   std::string log;
   for (int count = 0; count < 20'000; ++count) log += format("undefined symbol: s{}\n", count);
