@@ -9,6 +9,9 @@ namespace {
 
 using Words = std::span<const std::string_view>;
 
+// Compilers take a lone CR for one too.
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
 // Cuts C text into words and single signs, without comments and preprocessor lines.
 class Lexer {
  public:
@@ -54,9 +57,10 @@ class Lexer {
   // A backslash continues it, and so does a comment that a directive opens.
   std::string_view take_line() {
     size_t end = 0;
-    for (; end < rest_.size() && rest_[end] != '\n'; ++end) {
-      if (rest_.substr(end).starts_with("\\\r\n")) end += 2;
-      if (rest_.substr(end).starts_with("\\\n")) ++end;
+    for (; end < rest_.size() && !ends_line(rest_[end]); ++end) {
+      if (rest_[end] == '\\' && end + 1 < rest_.size() && ends_line(rest_[end + 1])) {
+        end += rest_.substr(end + 1).starts_with("\r\n") ? 2 : 1;
+      }
       if (rest_.front() == '#' && rest_.substr(end).starts_with("/*")) {
         end = std::min(rest_.find("*/", end), rest_.size());
       }
@@ -70,7 +74,7 @@ class Lexer {
       return std::max<size_t>(std::ranges::find_if_not(rest_, is_word_char) - rest_.begin(), 1);
     }
     size_t end = 1;
-    while (end < rest_.size() && rest_[end] != first && rest_[end] != '\n') {
+    while (end < rest_.size() && rest_[end] != first && !ends_line(rest_[end])) {
       end += rest_[end] == '\\' ? 2 : 1;
     }
     return end + 1;
@@ -239,7 +243,7 @@ std::string without_prototypes(Bytes text, const Strings& functions) {
     kept.append(copied, part.begin());
     copied = part.end();
     // An #if around extern "C" may end inside it.
-    for (const std::string_view line : split(part, "\n")) {
+    for (const std::string_view line : split(part, "\r\n")) {
       if (trim(line).starts_with('#')) kept += format("\n{}\n", line);
     }
   });

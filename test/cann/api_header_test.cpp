@@ -42,6 +42,17 @@ aclnnStatus aclnnMaybe();
                          "aclnnStatus aclnnB()", "aclnnStatus aclnnMaybe()?"});
 }
 
+TEST_CASE("api header: its lines may end in LF, CRLF or CR") {
+  const std::string text =
+      opkg::join(Strings{"#ifndef GUARD_H", "#define CALL \\", "aclnnStatus aclnnInMacro(void);",
+                         "// note", "aclnnStatus aclnnA(void);", "#endif"},
+                 GENERATE("\n", "\r\n", "\r"));
+  const auto functions = opkg::read_api_header(text).functions;
+  REQUIRE(functions.size() == 1);
+  CHECK(functions[0].name == "aclnnA");
+  CHECK_FALSE(functions[0].is_conditional);
+}
+
 TEST_CASE("chips: a table gives the SoC, and a SoC's name stays") {
   const auto [chip, soc] =
       GENERATE(table<std::string, std::string>({{"Ascend910A", "ascend910"},
