@@ -1,12 +1,14 @@
 #include "pack/meta.h"
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "output/transaction.h"
 #include "package/scan.h"
 
@@ -163,6 +165,8 @@ Strings folders_to_lock(const Strings& kernels) {
   return {folders.begin(), folders.end()};
 }
 
+uint64_t size_of(const std::string& kernel) { return disk_entry(kernel, "").size; }
+
 // Returns true if the file will change.
 bool plan(const Draft& draft, const std::string& path, Transaction& transaction) {
   if (!draft.earlier) {
@@ -182,7 +186,10 @@ std::vector<Sidecar> write_sidecars(const MetaOptions& options, Report& report) 
   Transaction transaction(folders_to_lock(options.kernels), Transaction::Flush::yes);
   std::vector<Sidecar> sidecars;
   std::map<std::string, Draft> drafts;
+  progress.begin("describing", std::transform_reduce(options.kernels.begin(), options.kernels.end(),
+                                                     uint64_t{0}, std::plus(), size_of));
   for (const std::string& kernel : options.kernels) {
+    const FileProgress share(size_of(kernel));
     const Draft draft = describe(kernel, options, report);
     const auto [first, is_new] = drafts.try_emplace(real_path(draft.sidecar.path), draft);
     if (is_new) {

@@ -1,3 +1,6 @@
+#include "pack/meta.h"
+
+#include "base/progress.h"
 #include "support/all.h"
 #include "synthetic.h"
 
@@ -22,6 +25,15 @@ struct Loose : Sandbox {
 };
 
 }  // namespace
+
+TEST_CASE_METHOD(Loose, "meta: its progress is counted in the kernels' bytes") {
+  ascend("k/add.o", {"add__kernel0"});
+  opkg::Report report(opkg::Report::Purpose::writing);
+  // The second ends the job before a later step begins.
+  CHECK_THROWS(opkg::write_sidecars({.kernels = {path("k/add.o"), path("k/absent.o")}}, report));
+  CHECK(opkg::progress.total == read("k/add.o").size());
+  CHECK(opkg::progress.done == read("k/add.o").size());
+}
 
 TEST_CASE_METHOD(Loose, "meta: an Ascend kernel") {
   ascend("k/add.o", {"add__kernel0"});
