@@ -43,6 +43,10 @@ Outcome install_outcome(const InstallSummary& summary, std::string headline,
     if (!types->empty()) outcome.lines.push_back(format("{}: {}", fate, join(*types, ", ")));
   }
   outcome.json.set("ops", std::move(ops));
+  outcome.json.set("lost_socs", Json::array_of(summary.lost_socs));
+  if (!summary.lost_socs.empty()) {
+    outcome.lines.push_back(format("lost SoCs: {}", join(summary.lost_socs, ", ")));
+  }
   Json& kept = outcome.json.set("kept", Json::array());
   for (const KeptFiles& files : summary.kept) {
     kept.push(Json::object({{"folder", files.folder}, {"files", Json::array_of(files.paths)}}));

@@ -60,6 +60,18 @@ void compare_ops(const Strings& ops, const EarlierInstall* earlier, InstallSumma
   std::ranges::set_difference(old, ops, std::back_inserter(summary.lost_ops));
 }
 
+// As words, like the ops.
+Strings socs_with_kernels(const Entries& files) {
+  Strings socs;
+  for (const Entry& file : files) {
+    const Location location = locate(file.path);
+    if (location.role != Role::kernel_object) continue;
+    std::ranges::replace_if(socs.emplace_back(location.soc), std::not_fn(is_word_char), '_');
+  }
+  sort_unique(socs);
+  return socs;
+}
+
 void refuse_unless_upgrade(const EarlierInstall& earlier, const InstallSummary& summary) {
   constexpr std::string_view kRename = "to keep both, choose another vendor name with -n NAME";
   refuse_sources(earlier, summary.folder, format("{}; --replace moves those files aside", kRename));
@@ -165,8 +177,11 @@ InstallSummary install(const Selection& selection, const InstallOptions& options
       .folder = target.home,
       .set_env = target.needs_set_env ? join_path(target.home, kSetEnvScript) : ""};
   compare_ops(facts.ops, site.earlier(), summary);
-  if (site.earlier() != nullptr && !options.replace) {
-    refuse_unless_upgrade(*site.earlier(), summary);
+  if (const EarlierInstall* const earlier = site.earlier()) {
+    if (!options.replace) refuse_unless_upgrade(*earlier, summary);
+    std::ranges::set_difference(socs_with_kernels(earlier->files()),
+                                socs_with_kernels(package.entries),
+                                std::back_inserter(summary.lost_socs));
   }
   warn_of_access(target, options.for_all, report);
   std::optional<PriorityFile> priority;

@@ -22,6 +22,7 @@ struct InstallSummary {
   Strings gained_ops;
   Strings replaced_ops;
   Strings lost_ops;
+  Strings lost_socs;  // those that had kernels before an install, and have none after it
   std::vector<KeptFiles> kept;
   std::vector<ChangedPath> changed;
 };

@@ -27,6 +27,15 @@ TEST_CASE_METHOD(Installer, "upgrade: each way upgrades and removes what any oth
   }
 }
 
+TEST_CASE_METHOD(Installer, "upgrade: a SoC that is left without kernels is named") {
+  const Way way = each_way();
+  Tree(*this, "other").op("AddCustom", k310p).host(kHostCpu);
+  ok("opkg bundle other -o other.run; " + way.install("", "other.run"));
+  CHECK(JsonReport(*this, kOpkg.install("--dry-run --json"))["/lost_socs"] == R"(["ascend310p"])");
+  CHECK_THAT(ok(way.install()), Contains("replaced: AddCustom\nlost SoCs: ascend310p\n"));
+  CHECK_THAT(ok(way.install()), !Contains("lost"));
+}
+
 TEST_CASE_METHOD(Installer, "upgrade: what release 0.1 installed is upgraded and removed") {
   const Way way = each_way();
   const std::string release =
