@@ -32,7 +32,8 @@ std::vector<OfferedSignature> OpOnSoc::signatures() const {
   SignatureIndex index(declared);
   for (const Support* const support : supports) {
     bool is_used = false;
-    for (const size_t place : index.candidates(*support)) {
+    const bool may_serve = declaration != nullptr && !support->lacks_tensor_of(*declaration);
+    for (const size_t place : may_serve ? index.candidates(*support) : std::span<const size_t>()) {
       // Kernels that differ only in their attributes or formats have little left to tell.
       if (is_used && offered[place].is_built()) continue;
       const Support::Match match = support->match(declared[place]);

@@ -152,6 +152,20 @@ Support::Match Support::match(const Signature& wanted) const {
   return worst;
 }
 
+bool Support::lacks_tensor_of(const Declaration& op) const {
+  const auto lacks = [&](const std::vector<Tensor>& declared, bool is_output) {
+    size_t listed = 0;
+    for (const Slot& slot : slots_) {
+      if (slot.is_output == is_output) listed = std::max<size_t>(listed, slot.index + 1);
+    }
+    return listed > 0 && listed < declared.size() &&
+           std::ranges::any_of(
+               std::span(declared).subspan(listed),
+               [](const Tensor& tensor) { return tensor.presence == "required"; });
+  };
+  return lacks(op.inputs, false) || lacks(op.outputs, true);
+}
+
 Signature Support::signature() const {
   Signature signature;
   for (const Slot& slot : slots_) {

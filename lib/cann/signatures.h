@@ -49,6 +49,9 @@ class Support {
   bool operator==(const Support&) const = default;
   bool is_empty() const { return slots_.empty(); }
   Match match(const Signature& wanted) const;
+  // True if the op requires a tensor after the last that is listed here, as when it gained one
+  // since the kernel was built. A null in its place is no evidence: built-in kernels have those.
+  bool lacks_tensor_of(const Declaration& op) const;
   Signature signature() const;
 
  private:

@@ -32,6 +32,25 @@ const Rule kLinksAllApis{
 
 constexpr std::string_view kToolkitApis = "libopapi.so";
 
+// `types` are the ops with kernels. A package may leave some to aclnn alone, so only a library that
+// names no op at all counts against it.
+void check_prototypes(const Operators& operators, const Strings& types, Report& report) {
+  const Package& package = operators.package();
+  const Entry* foreign = nullptr;
+  for (const Entry& entry : entries_in(package.entries, "op_proto")) {
+    if (locate(entry.path).role != Role::host_library) continue;
+    const auto* const facts = operators.facts().of<LibraryFacts>(entry);
+    if (facts == nullptr || !facts->op_types.empty()) return;
+    foreign = &entry;
+  }
+  if (foreign == nullptr) {
+    report.add(kProtoMissing, {package.source, "op_proto"}, "there is no library under op_proto/");
+  } else {
+    report.add(kProtoMissing, foreign->place(),
+               format("this library has no prototype for {}", some_of(types, 3)));
+  }
+}
+
 void check_tiling(const Operators& operators, Report& report) {
   const Package& package = operators.package();
   const Entry* const library = operators.tiling_library();
@@ -52,13 +71,9 @@ void check_tiling(const Operators& operators, Report& report) {
                format("there is no {}, and so no tiling for {}", path, some_of(without, 3)),
                "package the tiling library under exactly that name");
   }
-  const auto is_library = [](const Entry& entry) {
-    return locate(entry.path).role == Role::host_library;
-  };
   // A packed library has all the host code in it.
-  if ((library == nullptr || library != operators.api_library()) &&
-      std::ranges::none_of(entries_in(package.entries, "op_proto"), is_library)) {
-    report.add(kProtoMissing, {package.source, "op_proto"}, "there is no library under op_proto/");
+  if (library == nullptr || library != operators.api_library()) {
+    check_prototypes(operators, without, report);
   }
 }
 

@@ -149,6 +149,18 @@ TEST_CASE_METHOD(SoundVendor, "operators: declared signatures against the kernel
     library(api, host_source() + "int aclnnCast(void);\nint cast(void) { return aclnnCast(); }");
     finds({"warning signature-without-kernel"});
   }
+  SECTION("a tensor that was declared after the kernels were built") {
+    const std::string key = GENERATE("input2", "output1");
+    const auto add_tensor = [&](const char* presence) {
+      declare(format(R"({}, "{}": {{"name": "w", "dtype": "float16", "paramType": "{}"}})",
+                     tensors("float16", "ND"), key, presence));
+    };
+    add_tensor("required");
+    CHECK_THAT(finds({"error signature-without-kernel", "warning signature-undeclared"}),
+               Contains("a kernel for float16, float16 -> float16 on"));
+    add_tensor("optional");
+    finds({});
+  }
   SECTION("float is float32") {
     declare(tensors("float,float16", GENERATE("ND,ND", "")));
     ok("sed -i s/float16/float32/ " + json);
@@ -239,6 +251,14 @@ TEST_CASE_METHOD(SoundVendor, "operators: tiling and prototypes") {
   SECTION("no prototype library") {
     ok("rm -r customize/op_proto");
     finds({"warning proto-missing"});
+  }
+  SECTION("another package's prototype library") {
+    const std::string proto =
+        format("customize/op_proto/lib/linux/{}/libcust_opsproto_rt2.0.so", kHostCpu);
+    library(proto, synthetic::host_source({"Other"}, {}));
+    CHECK_THAT(finds({"warning proto-missing"}), Contains("no prototype for AddCustom, Fmax"));
+    library(proto, synthetic::host_source({"Fmax"}, {}));
+    finds({});
   }
   SECTION("no host library at all") {
     ok("rm -r customize/op_{api,proto} " + tbe + "/op_tiling");
