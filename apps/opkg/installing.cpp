@@ -47,6 +47,10 @@ Outcome install_outcome(const InstallSummary& summary, std::string headline,
   if (!summary.lost_socs.empty()) {
     outcome.lines.push_back(format("lost SoCs: {}", join(summary.lost_socs, ", ")));
   }
+  outcome.json.set("left_folder", Json::text_or_null(summary.left_folder));
+  if (!summary.left_folder.empty()) {
+    outcome.lines.push_back(format("it was a link, and {} stays", summary.left_folder));
+  }
   Json& kept = outcome.json.set("kept", Json::array());
   for (const KeptFiles& files : summary.kept) {
     kept.push(Json::object({{"folder", files.folder}, {"files", Json::array_of(files.paths)}}));

@@ -218,10 +218,10 @@ InstallSummary uninstall(const std::string& vendor, const InstallOptions& option
   if (site.earlier() != nullptr) {
     refuse_sources(*site.earlier(), target.home, "remove them by hand if they are not needed");
   }
-  summary.kept = site.keep_users_files({});
+  summary.kept = site.plan_removal();
+  if (target.place != target.home && exists(target.place)) summary.left_folder = target.place;
   if (options.dry_run) return summary;
 
-  site.plan_removal();
   priority.take_out(vendor, *site.transaction());
   summary.changed = site.commit();
   return summary;

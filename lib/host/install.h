@@ -18,7 +18,8 @@ struct InstallOptions {
 struct InstallSummary {
   std::string vendor;
   std::string folder;
-  std::string set_env;  // the script to source before use, or empty if there is no need
+  std::string set_env;      // the script to source before use, or empty if there is no need
+  std::string left_folder;  // what a removed link led to
   Strings gained_ops;
   Strings replaced_ops;
   Strings lost_ops;

@@ -58,9 +58,16 @@ std::string InstallSite::plan_new_folder() {
              : transaction()->create_tree(target_.place, target_.store());
 }
 
-void InstallSite::plan_removal() {
-  if (is_in_place()) transaction()->remove_tree(target_.place, target_.store(), earlier_->files());
-  if (target_.place != target_.home) transaction()->remove_link(target_.home);
+std::vector<KeptFiles> InstallSite::plan_removal() {
+  spares_place_ = target_.place != target_.home;
+  std::vector<KeptFiles> kept = keep_users_files({});
+  if (!transaction_) return kept;
+  if (spares_place_) {
+    transaction_->remove_link(target_.home);
+  } else if (is_in_place()) {
+    transaction_->remove_tree(target_.place, target_.store(), earlier_->files());
+  }
+  return kept;
 }
 
 void InstallSite::plan_kept_folder(const std::string& folder, const Entries& files,
@@ -78,6 +85,7 @@ std::vector<KeptFiles> InstallSite::keep_users_files(const Receipt& coming) {
   std::vector<KeptFiles> all;
   unsigned number = 0;
   for (const EarlierInstall& folder : folders_) {
+    if (spares_place_ && folder.folder() == target_.place) continue;
     const Entries files = folder.users_files(coming);
     if (files.empty()) continue;
     KeptFiles& kept = all.emplace_back();
@@ -99,7 +107,7 @@ std::vector<ChangedPath> InstallSite::commit() {
     transaction()->remove_tree(unpacked, target_.store(),
                                scan_folder(unpacked, {.as_input = false}).files);
   }
-  return transaction()->commit(target_.place);
+  return transaction()->commit(spares_place_ ? target_.home : target_.place);
 }
 
 }  // namespace opkg

@@ -33,7 +33,8 @@ class InstallSite {
 
   // Plans a new folder in the vendor's place, and returns it for the job to fill.
   std::string plan_new_folder();
-  void plan_removal();
+  // Of a vendor that is a link, only the link goes. Others may use the folder behind it.
+  std::vector<KeptFiles> plan_removal();
   // `coming` describes the new folder.
   std::vector<KeptFiles> keep_users_files(const Receipt& coming);
   std::vector<ChangedPath> commit();
@@ -50,6 +51,7 @@ class InstallSite {
   std::deque<InstallLock> locks_;
   std::deque<EarlierInstall> folders_;  // the vendor's own, and its leftovers
   const EarlierInstall* earlier_ = nullptr;
+  bool spares_place_ = false;
 };
 
 }  // namespace opkg

@@ -176,7 +176,10 @@ TEST_CASE_METHOD(Installer, "install: a vendor folder that is a link is installe
   CHECK_THAT(ok(way.install()), Contains("lost: Old"));
   ok(format("test -L {0}; opkg diff x.run {0}", kHome));
   CHECK(ok("ls -A disk opp/vendors") == "disk:\nv2\n\nopp/vendors:\nconfig.ini\ncustomize\n");
-  ok(way.uninstall() + "; rmdir disk");
+  write("disk/v2/NOTES", "mine");
+  const Files behind = files("disk");
+  CHECK_THAT(ok(way.uninstall()), Contains(format("a link, and {} stays", path("disk/v2"))));
+  require_same(files("disk"), behind);
   require_removed();
 }
 
