@@ -53,6 +53,17 @@ void refuse_sources(const EarlierInstall& earlier, const std::string& home, std:
       fix);
 }
 
+// The new receipt would list the user's own files, and the next upgrade would delete them.
+void refuse_own_folder(const Package& package, const InstallTarget& target) {
+  const auto file = std::ranges::find_if(package.entries, &Entry::is_on_disk);
+  if (file == package.entries.end() ||
+      !is_within(real_path(folder_of(file->origin)), real_path(target.place))) {
+    return;
+  }
+  throw Error(target.home, "cannot replace it: it holds the package that is to be installed",
+              "install from the installer or the build that it came from");
+}
+
 void compare_ops(const Strings& ops, const EarlierInstall* earlier, InstallSummary& summary) {
   const Strings old = earlier == nullptr ? Strings() : earlier->ops();
   std::ranges::set_difference(ops, old, std::back_inserter(summary.gained_ops));
@@ -167,6 +178,7 @@ InstallSummary install(const Selection& selection, const InstallOptions& options
   const Package package = package_to_install(selection, report);
   const InstallerFacts facts = installer_facts(package);
   const InstallTarget target = find_install_target(package.vendor, options.install_path);
+  refuse_own_folder(package, target);
   if (!options.force) require_suitable_machine(facts, package.source, report);
   check_install_path(target, report);
 

@@ -36,6 +36,13 @@ TEST_CASE_METHOD(Installer, "upgrade: a SoC that is left without kernels is name
   CHECK_THAT(ok(way.install()), !Contains("lost"));
 }
 
+TEST_CASE_METHOD(Installer, "upgrade: a vendor is not installed from its own folder") {
+  ok(kOpkg.install() + format("; echo mine > {0}/NOTES; ln -s {0} alias", kHome));
+  for (const std::string& source : Strings{kHome, "opp", "alias"}) {
+    refuses(kOpkg.install("--replace", source), {kHome, "holds the package"});
+  }
+}
+
 TEST_CASE_METHOD(Installer, "upgrade: what release 0.1 installed is upgraded and removed") {
   const Way way = each_way();
   const std::string release =
