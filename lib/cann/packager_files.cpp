@@ -1,8 +1,13 @@
 #include "cann/packager_files.h"
 
+#include <fnmatch.h>
+
+#include <array>
+
 #include "base/disk.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "cann/names.h"
 
 namespace opkg {
 namespace {
@@ -73,6 +78,32 @@ bool has_packagers_shape(std::string_view path) {
   }
   return (is_within(path, "framework") && name == "npu_supported_ops.json") ||
          is_one_of(path, {kVersionFile, kAicpuConfig, "op_proto/inc/op_proto.h"});
+}
+
+bool lies_in_packagers_folder(std::string_view path, const Entries& files) {
+  const Location location = locate(path);
+  if (!location.op_folder.empty()) {
+    const std::string config =
+        format("{}/{}/{}.json", kConfigFolder, location.soc, location.op_folder);
+    return is_word(location.soc) &&
+           (loose_op_name(name_of(path)).starts_with(loose_op_name(location.op_folder)) ||
+            find_entry(files, config) != nullptr);
+  }
+  const std::string folder(parent_of(path));
+  if (!location.soc.empty()) return is_word(location.soc) && name_of(folder) == location.soc;
+  if (location.role == Role::kernel_source) {
+    const std::string_view below = path_below(folder, kTbeFolder);
+    const std::string_view inner = path_below(below, first_component(below));
+    return is_one_of(inner, {"", "dynamic"}) || is_within(inner, "ascendc");
+  }
+  constexpr auto kFolders = std::to_array<const char*>(
+      {"", "framework", "framework/*", "op_api/lib", "op_api/include", "op_api/include/aclnnop",
+       "op_proto", "op_proto/inc", "op_proto/lib/linux/*64", "op_impl/cpu/config",
+       "op_impl/cpu/aicpu_kernel/impl", "op_impl/ai_core/tbe/op_master_device/lib",
+       "op_impl/ai_core/tbe/op_tiling", "op_impl/ai_core/tbe/op_tiling/lib/linux/*64"});
+  return std::ranges::any_of(kFolders, [&](const char* pattern) {
+    return fnmatch(pattern, folder.c_str(), FNM_PATHNAME) == 0;
+  });
 }
 
 bool is_machine_litter(const Entry& file) {

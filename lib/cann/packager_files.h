@@ -17,6 +17,10 @@ bool is_written_by_installer(const Entry& entry);
 // What only compilers and CANN's generators write.
 bool has_packagers_shape(std::string_view path);
 
+// False in a folder that somebody added, as for a backup, where a file's name proves nothing.
+// `files` are all of the vendor's.
+bool lies_in_packagers_folder(std::string_view path, const Entries& files);
+
 // What CMake generated and CANN's script copied along, and what Python and file managers leave.
 // The file must be on disk.
 bool is_machine_litter(const Entry& file);

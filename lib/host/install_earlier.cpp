@@ -85,7 +85,9 @@ bool EarlierInstall::holds_a_package() const {
 }
 
 bool EarlierInstall::is_by_name_a_packages(const Entry& file) const {
-  if (has_packagers_shape(file.path) || is_written_by_installer(file)) return true;
+  if (is_written_by_installer(file)) return true;
+  if (!lies_in_packagers_folder(file.path, files())) return false;
+  if (has_packagers_shape(file.path)) return true;
   const std::string_view op = op_named_by(file.path);
   return may_be_an_ops_file(file.path) &&
          (op == "__init__" || loose_op_names_.contains(loose_op_name(op)));

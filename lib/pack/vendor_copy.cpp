@@ -46,6 +46,8 @@ class EarlierCopy {
     }
     if (mark == Mark::intact) return true;
     if (had_mark(file)) return false;
+    // A staged folder mirrors the build, whatever folders that has.
+    if (kind_ == CopyKind::whole && !lies_in_packagers_folder(file.path, files_)) return false;
     if (has_packagers_shape(file.path)) return true;
     // Where marks cannot be kept, a dropped helper of a kernel's source must not stop every build.
     return may_be_an_ops_file(file.path) &&

@@ -116,6 +116,12 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
                {kSources + "/helper.h", "mine"},
                {kSources + "/Makefile", "all: mine"},
                {"op_api/lib/libcust_opapi_backup.so", "mine"},
+               {"op_api/lib/backup/libcust_opapi.so", "good"},
+               {"op_api/include/old/aclnn_add_custom.h", "good"},
+               {kTbe + "/customize_impl/my_work/add_custom.cpp", "mine"},
+               {kTbe + "/kernel/ascend910b/add_custom_old/AddCustom_1.o", "good"},
+               {kTbe + "/kernel/ascend910b.good/add_custom/AddCustom_1.o", "good"},
+               {kTbe + "/kernel/config/ascend910b/old/add_custom.json", "{}"},
                {kTbe + "/config/ascend910b/my-tuning.json", "{}"},
                {kTbe + "/kernel/ascend910b/add_custom/notes.json", "{}"},
                {"bin/set_env.bash", "export ASCEND_CUSTOM_OPP_PATH=/a\nexport MINE=1\n"}};

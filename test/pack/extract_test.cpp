@@ -11,6 +11,8 @@ TEST_CASE_METHOD(Shipped, "extract: it replaces an earlier copy, and never a use
   refuses("opkg extract x/customize -o x", {"holds the input"});
   write("y/customize/framework/tf_plugin/plugin.cc", "mine");
   refuses("opkg extract ours.run -o y", {"framework/tf_plugin"});
+  write("z/customize/op_api/lib/backup/libcust_opapi.so", "mine");
+  refuses("opkg extract ours.run -o z", {"op_api/lib/backup"});
   write("x/customize/notes.md", "mine");
   refuses("opkg extract ours.run -o x", {"x/customize", "notes.md"});
 }
