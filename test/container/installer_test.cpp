@@ -53,6 +53,22 @@ TEST_CASE_METHOD(Installer, "installer: --list, --check, --noexec and --extract"
   refuses(way.install("--check"), {"damaged"});
 }
 
+TEST_CASE_METHOD(Installer, "installer: --extract loses no file, and mixes no packages") {
+  const Way way = each_shell();
+  write("project/install.sh", "mine");
+  refuses(way.install("--extract=project"), {"project/install.sh", "overwritten"});
+
+  const std::string home = "stage/packages/vendors/customize";
+  ok(way.install("--extract=stage") + "; " + way.install("--extract=stage"));
+  CHECK(hidden_names("stage").empty());
+  const std::string source = kTbe + "/customize_impl/dynamic/add_custom.py";
+  write(home + "/" + source, "edited");
+  bundle("other.run", {"Mul"});
+  CHECK_THAT(ok(way.install("--extract=stage", "other.run")), Contains(".opkg-kept-customize-1"));
+  CHECK(read("stage/.opkg-kept-customize-1/" + source) == "edited");
+  ok("opkg diff other.run " + home);
+}
+
 TEST_CASE_METHOD(Installer,
                  "installer: a staging folder's own script is kept, unless the vendor is renamed") {
   const Way way = each_shell();
