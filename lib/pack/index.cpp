@@ -71,7 +71,9 @@ class SocIndexer {
         transaction_(transaction),
         overlay_(overlay),
         report_(report),
-        prefix_(file_path_prefix(options)) {}
+        prefix_(file_path_prefix(options)),
+        is_output_the_socs_(options.owns_output_folder ||
+                            real_path(options.output_folder) == real_path(options.folder)) {}
 
   IndexSummary run() {
     list_jsons();
@@ -92,6 +94,7 @@ class SocIndexer {
     }
     parallel_for(contents.size(), [&](size_t, size_t index) {
       const std::string& path = summary.outputs[index];
+      if (!is_output_the_socs_) require_own_index(path);
       note_written({.origin = path,
                     .size = contents[index]->size(),
                     .content = transaction_.write(path, *contents[index])});
@@ -100,6 +103,19 @@ class SocIndexer {
   }
 
  private:
+  // An op's definition has the name of its config, and each SoC's index has the same names.
+  void require_own_index(const std::string& path) const {
+    if (!is_file(path)) return;
+    const std::string text = read_file(path);
+    const bool is_index = contains(text, "\"binList\"") || contains(text, "\"binaryList\"");
+    if (is_one_of(trim(text), {"", "{}"})) return;
+    if (is_index && contains(text, format("\"{}/", options_.soc))) return;
+    throw Error(path,
+                format("cannot replace it: it is {}",
+                       is_index ? "the index of another SoC" : "not an index file"),
+                format("give -o a folder of its own, such as binary/config/{}", options_.soc));
+  }
+
   void note_written(Entry file) {
     if (overlay_ == nullptr || file.content == nullptr) return;
     const std::scoped_lock lock(overlay_mutex_);
@@ -231,6 +247,7 @@ class SocIndexer {
   std::mutex overlay_mutex_;
   Report& report_;
   std::string prefix_;
+  bool is_output_the_socs_;
   Entries jsons_;
   std::vector<std::optional<IndexedKernel>> kernels_;
 };

@@ -154,6 +154,18 @@ TEST_CASE_METHOD(Kernels, "index: the wrong folder or SoC is refused") {
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "index: it replaces neither a user's JSON nor another SoC's index") {
+  Tree tree(*this);
+  tree.op("AddCustom", k910b).op("AddCustom", k310p);
+  const auto index = [&](const std::string& soc, const char* output) {
+    return format("opkg index {0}/{1} -s {1} -o {2}", tree.binary(), soc, output);
+  };
+  write("project/add_custom.json", R"([{"op": "AddCustom"}])");
+  refuses(index(k910b, "project"), {"project/add_custom.json", "not an index file"});
+  ok(index(k910b, "shared") + "; " + index(k910b, "shared"));
+  refuses(index(k310p, "shared"), {"shared/add_custom.json", "another SoC"});
+}
+
 TEST_CASE_METHOD(Kernels, "index: only the SoC's own config folder loses a removed op's config") {
   add("ascend910b/one", "One" + kHash);
   add("ascend910b/two", "Two" + kHash);
