@@ -1,5 +1,6 @@
 #include <array>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "base/path.h"
@@ -102,6 +103,27 @@ const KernelJson* indexable_kernel(const PackageChecker& checker, const Entry& e
   return kernel != nullptr && kernel->is_kernel() && kernel->has_support_info ? kernel : nullptr;
 }
 
+void check_keys_differ(const PackageChecker& checker, const std::vector<const Entry*>& jsons) {
+  std::unordered_map<std::string_view, const Entry*> owners;
+  for (const Entry* const json : jsons) {
+    bool is_reported = false;
+    const auto claim = [&](std::string_view kind, std::string_view key) {
+      if (key.empty()) return;
+      const Entry* const owner = owners.try_emplace(key, json).first->second;
+      if (owner == json || std::exchange(is_reported, true)) return;
+      const std::string_view folder = parent_of(owner->path);
+      checker.report().add(
+          kDuplicateKey, json->place(),
+          format("it has the {} \"{}\", as {} does", kind, key,
+                 path_below(owner->path,
+                            folder == parent_of(json->path) ? folder : parent_of(folder))));
+    };
+    const KernelJson& kernel = *checker.facts_of<KernelJson>(*json);
+    for (const std::string& key : kernel.simplified_keys) claim("simplifiedKey", key);
+    claim("staticKey", kernel.static_key);
+  }
+}
+
 void report_undescribed(const PackageChecker& checker, const std::vector<bool>& is_described) {
   const Entries& entries = checker.package().entries;
   const bool is_loose = checker.package().traits.is_loose;
@@ -144,31 +166,17 @@ void check_kernel_pairs(const PackageChecker& checker) {
 }
 
 void check_kernel_keys(const PackageChecker& checker) {
-  // Keys are unique only within one op and SoC, which is one folder.
-  std::string_view folder;
-  std::map<std::tuple<std::string_view, bool, std::string_view>, const Entry*> owners;
+  // Keys are unique within one SoC and op, whose kernels may lie in several folders.
+  using Scope = std::tuple<std::string_view, std::string_view, bool>;
+  std::map<Scope, std::vector<const Entry*>> scopes;
   for (const Entry& json : checker.package().entries) {
     const KernelJson* const kernel = indexable_kernel(checker, json);
     if (kernel == nullptr) continue;
-    if (parent_of(json.path) != folder) owners.clear();
-    folder = parent_of(json.path);
-
-    bool is_reported = false;
-    const auto claim = [&](std::string_view kind, std::string_view key) {
-      if (key.empty()) return;
-      const Entry* const owner =
-          owners
-              .try_emplace({op_type_of(kernel->bin_file_name), is_relocatable(json.path), key},
-                           &json)
-              .first->second;
-      if (owner == &json || std::exchange(is_reported, true)) return;
-      checker.report().add(
-          kDuplicateKey, json.place(),
-          format("it has the {} \"{}\", as {} does", kind, key, name_of(owner->path)));
-    };
-    for (const std::string& key : kernel->simplified_keys) claim("simplifiedKey", key);
-    claim("staticKey", kernel->static_key);
+    scopes[{parent_of(parent_of(json.path)), op_type_of(kernel->bin_file_name),
+            is_relocatable(json.path)}]
+        .push_back(&json);
   }
+  for (const auto& [scope, jsons] : scopes) check_keys_differ(checker, jsons);
 }
 
 void check_kernel_paths(const PackageChecker& checker) {

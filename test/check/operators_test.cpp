@@ -114,6 +114,11 @@ TEST_CASE_METHOD(SoundVendor, "operators: kernels that the runtime cannot load")
     Tree(*this, "chip").op("AddCustom", name);
     refuses("opkg verify chip", {"soc-name", "calls that SoC ascend910b"});
   }
+  SECTION("a copy of an op's folder, indexed with it") {
+    ok(format("cp -r {}/kernel/ascend910b/fmax{{,_old}}", tbe));
+    index();
+    CHECK_THAT(finds({"error duplicate-key"}), Contains("as fmax/Fmax_"));
+  }
   SECTION("a path that is cut at .o") {
     ok(format("mv {0}/kernel/ascend910b/fmax {0}/kernel/ascend910b/my.op", tbe));
     index();
