@@ -24,6 +24,7 @@ constexpr std::array<std::pair<const char*, const char*>, 9> kChips = {{
 
 std::string soc_of_chip(std::string_view chip) {
   std::string name = lower(chip);
+  if (!name.empty() && is_digit(name.front())) name.insert(0, "ascend");
   for (const auto& [pattern, soc] : kChips) {
     if (fnmatch(pattern, name.c_str(), 0) == 0) return soc;
   }

@@ -109,7 +109,10 @@ void check_apis(const PackageChecker& checker) {
                           [](const Entry& entry) { return suffix_of(entry.path) == ".a"; });
   if (operators.api_library() == nullptr && !has_archive &&
       std::ranges::any_of(operators.apis(), is_declared)) {
-    checker.report().add(kHostLibraryMissing, {package.source, "op_api/lib"},
+    // A build may yet link it, and a package with no host code gets all of that later.
+    const bool is_lost = operators.has_host_libraries() && !package.traits.is_unfinished;
+    checker.report().add(is_lost ? kHostLibraryMissing.at(Severity::error) : kHostLibraryMissing,
+                         {package.source, "op_api/lib"},
                          format("it has API headers, but no {}", kApiLibrary));
   }
   const bool has_library = api_library_of(operators) != nullptr;

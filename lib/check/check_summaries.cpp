@@ -19,6 +19,7 @@ const Rule kSummaryDisagrees{"summary-disagrees", Severity::error,
 
 std::string entry_problem(const KernelList::Item& item) {
   if (item.object.empty()) return "has no binPath";
+  if (item.object.ends_with(".json")) return "has a JSON as its binPath";
   if (!item.core_type) return "has no whole number as its coreType";
   if (item.keys.empty() || item.has_bad_key) return "has no usable simplifiedKey";
   if (item.has_foreign_key) {

@@ -19,6 +19,7 @@ TEST_CASE_METHOD(SoundVendor, "operators: what a generated API cannot use in a s
                Contains("coreType"));
   }
   CHECK_THAT(after("binPath", "path", {"error summary-entry-invalid"}), Contains("no binPath"));
+  CHECK_THAT(after("0.o", "0.json", {"error summary-entry-invalid"}), Contains("a JSON as its"));
   const std::string text = read(summary);
   const size_t start = text.find("[" + key);
   const std::string list = text.substr(start, text.find(']', start) + 1 - start);
@@ -110,7 +111,7 @@ TEST_CASE_METHOD(SoundVendor, "operators: kernels that the runtime cannot load")
     finds({"error summary-disagrees"});
   }
   SECTION("a folder named like a chip") {
-    const std::string name = GENERATE("Ascend910B", "ascend910b1");
+    const std::string name = GENERATE("Ascend910B", "ascend910b1", "910b");
     Tree(*this, "chip").op("AddCustom", name);
     refuses("opkg verify chip", {"soc-name", "calls that SoC ascend910b"});
   }

@@ -196,6 +196,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
   }
   SECTION("missing") {
     ok("rm " + api);
+    finds({"host-library-missing"}, 1);
+    ok("rm -r customize/op_proto " + tbe + "/op_tiling");
     finds({"host-library-missing"}, 0);
   }
   SECTION("behind a versioned link") {

@@ -19,7 +19,7 @@ TEST_CASE_METHOD(Installed, "doctor: which library exports an API") {
   ok("rm " + acme + api);
   CHECK_THAT(finding(doctor("aclnnAddCustom", 1), "api-not-found", "message"),
              Contains("no usable op_api/lib/libcust_opapi.so"));
-  CHECK(doctor("AddCustom", 0)["/api"] == "null");
+  CHECK(doctor("AddCustom", 1)["/api"] == "null");
 }
 
 TEST_CASE_METHOD(Installed, "doctor: an op that is declared for the SoC, but not built") {
