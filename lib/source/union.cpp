@@ -119,8 +119,9 @@ Strings lost_parts(const Parts& before, const Parts& after) {
     const auto now = after.find(name);
     if (now == after.end()) {
       lost.push_back(name);
-    } else if (!types.empty() && !now->second.empty() && types != now->second) {
-      lost.push_back(name + " with its own parameters");
+    } else if (!types.empty() && types != now->second) {
+      lost.push_back(name +
+                     (now->second.empty() ? " with its header" : " with its own parameters"));
     }
   }
   return lost;

@@ -123,6 +123,8 @@ TEST_CASE_METHOD(Sandbox, "a union in which an op would lose its host code is re
   refuses("opkg bundle s l --host-from l -o all.run",
           {"Fmax (API aclnnFmax with its own parameters)"});
   ok("rm " + header);
+  refuses("opkg bundle s l --host-from s --op Fmax -o all.run",
+          {"Fmax (API aclnnFmax with its header)"});
   const std::string on_device = "s/customize/" + kTbe + "/op_master_device/lib/libcust_opmaster.so";
   write(on_device, "a");
   refuses("opkg bundle s l --host-from l -o all.run", {"Fmax (tiling on the device)"});
