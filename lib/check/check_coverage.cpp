@@ -156,7 +156,7 @@ class Coverage {
                               [&](const auto& op) { return op.second.has_kernels_on(soc); })) {
         present_socs.push_back(soc);
       } else {
-        missing(named, format("there is no kernel for the required SoC {}", soc));
+        missing(named, format("{} has no kernel for the required SoC {}", package_.vendor, soc));
       }
     }
     for (const std::string& name : options.required_ops) {

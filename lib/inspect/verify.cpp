@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "cann/chips.h"
 #include "cann/contents.h"
 #include "cann/host_needs.h"
 #include "cann/layout.h"
@@ -16,17 +17,28 @@ bool is_part_of_a_package(const Entry& entry) {
          is_within(entry.path, "op_impl/cpu");
 }
 
-// A required op is asked of the first vendor that has it, or else of the first of all.
-std::vector<Strings> share_out(Strings ops, const std::vector<Package>& packages) {
-  std::vector<Strings> shares(packages.size());
+// A required op is asked of the vendor that has it for most of the required SoCs, or else of the
+// first of all.
+std::vector<Strings> share_out(const VerifyOptions& options, const std::vector<Package>& packages) {
+  struct Choice {
+    size_t package = 0;
+    ptrdiff_t socs = -1;
+  };
+  const Strings& ops = options.required_ops;
+  std::vector<Choice> choices(ops.size());
   for (size_t index = 0; packages.size() > 1 && index < packages.size() && !ops.empty(); ++index) {
     const Operators operators = Operators::outline(packages[index]);
-    const auto own = std::ranges::partition(
-        ops, [&](const std::string& op) { return operators.find_by_op_or_api(op) == nullptr; });
-    shares[index].assign(own.begin(), own.end());
-    ops.erase(own.begin(), own.end());
+    for (size_t at = 0; at < ops.size(); ++at) {
+      const Operator* const op = operators.find_by_op_or_api(ops[at]);
+      if (op == nullptr) continue;
+      const ptrdiff_t socs = std::ranges::count_if(
+          options.required_socs,
+          [&](const std::string& soc) { return op->has_kernels_on(soc_of_chip(soc)); });
+      if (socs > choices[at].socs) choices[at] = {index, socs};
+    }
   }
-  append(shares.front(), std::move(ops));
+  std::vector<Strings> shares(packages.size());
+  for (size_t at = 0; at < ops.size(); ++at) shares[choices[at].package].push_back(ops[at]);
   return shares;
 }
 
@@ -36,20 +48,23 @@ std::vector<PackageSummary> verify(const std::vector<Package>& packages,
                                    const VerifyOptions& options, Report& report) {
   const std::optional<Toolkit> toolkit =
       options.toolkit.empty() ? std::nullopt : find_toolkit(options.toolkit).chosen;
-  const std::vector<Strings> required_ops = share_out(options.required_ops, packages);
+  const std::vector<Strings> required_ops = share_out(options, packages);
   std::vector<Operators> checked;
   std::vector<PackageSummary> summaries;
   for (const Package& package : packages) {
     if (!package.traits.is_loose && std::ranges::none_of(package.entries, is_part_of_a_package)) {
       throw Error(package.source, "it holds no kernel and no other file of a package");
     }
-    checked.push_back(check_package(package,
-                                    {.sha256 = true,
-                                     .platform = options.platform,
-                                     .glibc = options.glibc,
-                                     .required_socs = options.required_socs,
-                                     .required_ops = required_ops[checked.size()]},
-                                    report));
+    const Strings& ops = required_ops[checked.size()];
+    const bool needs_socs = !ops.empty() || options.required_ops.empty();
+    checked.push_back(
+        check_package(package,
+                      {.sha256 = true,
+                       .platform = options.platform,
+                       .glibc = options.glibc,
+                       .required_socs = needs_socs ? options.required_socs : Strings(),
+                       .required_ops = ops},
+                      report));
     summaries.push_back(summarize(checked.back(), host_platform(package)));
   }
   if (toolkit) check_against_toolkit(checked, *toolkit, report);

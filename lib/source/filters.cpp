@@ -10,6 +10,35 @@ namespace {
 
 constexpr std::string_view kPlaceholder = "dynamic/__init__.py";
 
+Strings lower_socs_of(const Package& package) {
+  Strings socs;
+  for (const std::string& soc : socs_of(package.entries)) socs.push_back(lower(soc));
+  return socs;
+}
+
+void require_socs(const std::string& source, const Strings& socs, Strings present) {
+  sort_unique(present);
+  for (const std::string& soc : socs) {
+    if (std::ranges::binary_search(present, soc)) continue;
+    const std::string guess = closest_word(soc, present);
+    throw Error(source,
+                format("it has no SoC \"{}\"; it has {}", soc,
+                       present.empty() ? "none" : join(present, ", ")),
+                guess.empty() ? "" : format("did you mean {}?", guess));
+  }
+}
+
+void keep_socs(Package& package, const Strings& socs) {
+  const std::set<std::string> wanted(socs.begin(), socs.end());
+  const auto is_other = [&](std::string_view path) {
+    const std::string_view soc = locate(path).soc;
+    return !soc.empty() && !wanted.contains(lower(soc));
+  };
+  package.skip_if([&](const Entry& entry) { return is_other(entry.path) ? "other SoCs" : ""; });
+  std::erase_if(package.empty_folders, [&](const Entry& folder) { return is_other(folder.path); });
+  package.flatten_broken_links();
+}
+
 }  // namespace
 
 void drop_litter(Package& package) {
@@ -50,25 +79,20 @@ std::set<std::string> exclude(Package& package, const Strings& globs) {
 
 void select_socs(Package& package, const Strings& socs) {
   if (socs.empty()) return;
+  require_socs(package.source, socs, lower_socs_of(package));
+  keep_socs(package, socs);
+}
+
+void select_socs(std::vector<Package>& packages, const Strings& socs) {
+  if (socs.empty() || packages.empty()) return;
   Strings present;
-  for (const std::string& soc : socs_of(package.entries)) present.push_back(lower(soc));
-  sort_unique(present);
-  for (const std::string& soc : socs) {
-    if (std::ranges::binary_search(present, soc)) continue;
-    const std::string guess = closest_word(soc, present);
-    throw Error(package.source,
-                format("it has no SoC \"{}\"; it has {}", soc,
-                       present.empty() ? "none" : join(present, ", ")),
-                guess.empty() ? "" : format("did you mean {}?", guess));
-  }
-  const std::set<std::string> wanted(socs.begin(), socs.end());
-  const auto is_other = [&](std::string_view path) {
-    const std::string_view soc = locate(path).soc;
-    return !soc.empty() && !wanted.contains(lower(soc));
-  };
-  package.skip_if([&](const Entry& entry) { return is_other(entry.path) ? "other SoCs" : ""; });
-  std::erase_if(package.empty_folders, [&](const Entry& folder) { return is_other(folder.path); });
-  package.flatten_broken_links();
+  for (const Package& package : packages) append(present, lower_socs_of(package));
+  require_socs(packages.front().source, socs, std::move(present));
+  std::erase_if(packages, [&](const Package& package) {
+    const Strings own = lower_socs_of(package);
+    return !own.empty() && std::ranges::find_first_of(own, socs) == own.end();
+  });
+  for (Package& package : packages) keep_socs(package, socs);
 }
 
 void rename_vendor(Package& package, const std::string& vendor) {

@@ -13,6 +13,8 @@ std::set<std::string> exclude(Package& package, const Strings& globs);
 
 // Refuses a SoC that the package does not have. An empty list keeps all.
 void select_socs(Package& package, const Strings& socs);
+// A SoC need only be in one of the packages. Those that have only other SoCs go.
+void select_socs(std::vector<Package>& packages, const Strings& socs);
 
 // Also renames <vendor>_impl, which the runtime looks for under the vendor's name.
 void rename_vendor(Package& package, const std::string& vendor);

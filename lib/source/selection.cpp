@@ -195,9 +195,10 @@ std::vector<Package> select_each_vendor(const Selection& selection, Report& repo
   const std::vector<bool> is_wanted = filter(packages, selection, report);
   std::vector<Package> chosen;
   for (size_t index = 0; index < packages.size(); ++index) {
-    if (!is_wanted[index]) continue;
-    Package& package = chosen.emplace_back(std::move(packages[index]));
-    select_socs(package, selection.read.socs);
+    if (is_wanted[index]) chosen.push_back(std::move(packages[index]));
+  }
+  select_socs(chosen, selection.read.socs);
+  for (Package& package : chosen) {
     if (package.skipped.contains(std::string(kOtherOps))) ensure_impl_folder(package);
   }
   return chosen;

@@ -18,6 +18,20 @@ Strings vendors_in(const Sandbox& box, const std::string& folder) {
 
 }  // namespace
 
+TEST_CASE_METHOD(Sandbox, "finding: a SoC need not be in each of several vendors") {
+  Tree(*this, "a").op("Fmax", k310p);
+  Tree(*this, "b").op("Fmax", k910b).op("Mul", k910b);
+  for (const char* const name : {"a", "b"}) {
+    ok(format("opkg bundle {0} -n {0} -o {0}.tgz; opkg extract {0}.tgz -o both/vendors", name));
+  }
+  ok("opkg verify both --soc ascend910b --op Fmax,Mul; opkg verify both --soc ascend310p --op "
+     "Fmax");
+  refuses("opkg verify both --soc ascend310p --op Mul", {"b has no kernel for the required SoC"});
+  refuses("opkg verify both --soc ascend910b", {"a has no kernel for the required SoC"});
+  CHECK(ok("opkg extract both -u ascend910b -o one -q; ls one") == "b\n");
+  refuses("opkg extract both -u ascend310b -o none", {"it has ascend310p, ascend910b"});
+}
+
 TEST_CASE_METHOD(WithTree, "finding: a broken vendor several folders down fails") {
   const std::string place = GENERATE("pkg/_ops/vendors", "pkg/a/b/c/d/e/f/g/h");
   ok(format("opkg extract tree -o {} && opkg verify pkg", place));
