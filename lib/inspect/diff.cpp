@@ -111,22 +111,37 @@ void compare(const Operators& old_ops, const Operators& new_ops, Difference& dif
   compare_ops(old_ops, new_ops, differing, difference.ops);
 }
 
+Twins pair_up(const std::vector<Package>& before, const std::vector<Package>& after) {
+  std::set<std::pair<std::string_view, size_t>> unmatched;
+  for (const Package& package : after) unmatched.emplace(package.vendor, unmatched.size());
+  Twins twins;
+  for (const Package& package : before) {
+    const auto twin = unmatched.lower_bound({package.vendor, 0});
+    const bool has_twin = twin != unmatched.end() && twin->first == package.vendor;
+    twins.push_back(has_twin ? std::optional(unmatched.extract(twin).value().second)
+                             : std::nullopt);
+  }
+  return twins;
+}
+
 void compare_vendors(const std::vector<Operators>& before, const std::vector<Operators>& after,
-                     Difference& difference) {
+                     const Twins& twins, Difference& difference) {
   const Package no_package;
   const Operators nothing = Operators::outline(no_package);
-  std::map<std::string_view, const Operators*> unmatched;
-  for (const Operators& operators : after) {
-    unmatched.emplace(operators.package().vendor, &operators);
+  std::vector<bool> is_matched(after.size());
+  for (size_t index = 0; index < before.size(); ++index) {
+    const std::optional<size_t> twin = twins[index];
+    if (twin) {
+      is_matched[*twin] = true;
+    } else {
+      difference.vendors.removed.push_back(before[index].package().vendor);
+    }
+    compare(before[index], twin ? after[*twin] : nothing, difference);
   }
-  for (const Operators& operators : before) {
-    const auto twin = unmatched.extract(operators.package().vendor);
-    if (twin.empty()) difference.vendors.removed.push_back(operators.package().vendor);
-    compare(operators, twin.empty() ? nothing : *twin.mapped(), difference);
-  }
-  for (const auto& [vendor, operators] : unmatched) {
-    difference.vendors.added.emplace_back(vendor);
-    compare(nothing, *operators, difference);
+  for (size_t index = 0; index < after.size(); ++index) {
+    if (is_matched[index]) continue;
+    difference.vendors.added.push_back(after[index].package().vendor);
+    compare(nothing, after[index], difference);
   }
   // An op's declaration shares one file with all the others.
   std::set<std::string_view> whole_ops(difference.ops.added.begin(), difference.ops.added.end());
@@ -168,19 +183,17 @@ Difference diff(const std::string& old_source, const std::string& new_source, Co
     rename_vendor(before[0], after[0].vendor);
     rename_vendor(after[0], before[0].vendor);
   }
-  std::map<std::string_view, Package*> by_vendor;
-  for (Package& package : after) by_vendor.emplace(package.vendor, &package);
-  for (Package& package : before) {
-    if (const auto twin = by_vendor.find(package.vendor); twin != by_vendor.end()) {
-      make_comparable(package, *twin->second, difference.notes);
-    }
+  const Twins twins = pair_up(before, after);
+  for (size_t index = 0; index < before.size(); ++index) {
+    if (const auto twin = twins[index])
+      make_comparable(before[index], after[*twin], difference.notes);
   }
 
   const std::vector<Operators> old_models = models_of(before, compared, difference.notes);
   const std::vector<Operators> new_models = models_of(after, compared, difference.notes);
-  difference.interface = compare_interfaces(old_models, new_models);
+  difference.interface = compare_interfaces(old_models, new_models, twins);
   append(difference.interface, std::move(faults));
-  if (compared == Compared::all) compare_vendors(old_models, new_models, difference);
+  if (compared == Compared::all) compare_vendors(old_models, new_models, twins, difference);
   return difference;
 }
 

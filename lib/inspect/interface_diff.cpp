@@ -8,13 +8,13 @@ namespace {
 
 // All the vendors of one source, as a caller meets them.
 struct Interface {
-  explicit Interface(const std::vector<Operators>& packages) {
+  explicit Interface(std::span<const Operators> packages) {
     for (const Operators& operators : packages) add(operators);
   }
 
   void add(const Operators& operators) {
     for (const auto& [type, op] : operators.ops()) {
-      ops.emplace(type, &op);
+      if (!ops.emplace(type, &op).second) add_socs_of(op);
       for (const auto& [soc, cell] : op.socs) socs.insert(soc);
     }
     // A header alone lets nobody call, but where there is no library, it is all that can be
@@ -41,7 +41,14 @@ struct Interface {
     }
   }
 
+  void add_socs_of(const Operator& op) {
+    Operator& united = shared_ops.try_emplace(op.type, *ops.at(op.type)).first->second;
+    united.socs.insert(op.socs.begin(), op.socs.end());
+    ops[op.type] = &united;
+  }
+
   std::set<std::string_view> socs;
+  std::map<std::string_view, Operator> shared_ops;  // those that several vendors have
   std::map<std::string_view, const Operator*> ops;
   std::map<std::string_view, const Api*> apis;
   std::set<std::string_view> plugin_folders;
@@ -344,10 +351,30 @@ class InterfaceDiff {
 }  // namespace
 
 std::vector<InterfaceChange> compare_interfaces(const std::vector<Operators>& before,
-                                                const std::vector<Operators>& after) {
+                                                const std::vector<Operators>& after,
+                                                const Twins& twins) {
   const Interface old_interface(before);
   const Interface new_interface(after);
-  return InterfaceDiff(old_interface, new_interface).run();
+  std::vector<InterfaceChange> changes = InterfaceDiff(old_interface, new_interface).run();
+  if (old_interface.shared_ops.empty()) return changes;
+  std::set<std::string> said;
+  for (const InterfaceChange& change : changes) said.insert(change.text);
+  for (size_t index = 0; index < before.size(); ++index) {
+    const std::optional<size_t> twin = twins[index];
+    if (!twin) continue;
+    const Interface old_vendor({&before[index], 1});
+    const Interface new_vendor({&after[*twin], 1});
+    for (InterfaceChange& change : InterfaceDiff(old_vendor, new_vendor).run()) {
+      // An op or a SoC that one vendor lost may have moved to another.
+      if (change.kind == "soc" || !old_interface.shared_ops.contains(change.op) ||
+          !new_vendor.ops.contains(change.op) || said.contains(change.text)) {
+        continue;
+      }
+      change.text = format("in {}, {}", before[index].package().vendor, change.text);
+      changes.push_back(std::move(change));
+    }
+  }
+  return changes;
 }
 
 }  // namespace opkg

@@ -13,9 +13,14 @@ struct InterfaceChange {
   bool is_breaking = false;
 };
 
-// Callers do not see vendors, so each side counts as one set of ops.
+// The place in `after` of each vendor of `before`. Vendors of one name pair up in their order.
+using Twins = std::vector<std::optional<size_t>>;
+
+// Callers do not see vendors, so each side counts as one set of ops. An op that several vendors
+// have is also compared in each, since any of them may be the one that is used.
 std::vector<InterfaceChange> compare_interfaces(const std::vector<Operators>& before,
-                                                const std::vector<Operators>& after);
+                                                const std::vector<Operators>& after,
+                                                const Twins& twins);
 
 // The tensors and attributes of one op. Callers pass them by position, so a new name breaks nobody.
 std::vector<InterfaceChange> compare_parameters(const Declaration& before,

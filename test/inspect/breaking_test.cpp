@@ -122,6 +122,29 @@ TEST_CASE_METHOD(Released, "breaking: signatures, ops, SoCs and the host") {
   }
 }
 
+TEST_CASE_METHOD(Sandbox, "breaking: an op that two vendors have, for a SoC each") {
+  const std::string second = GENERATE("first", "second");
+  Tree(*this, "a").op("Fmax", k310p).host(kHostCpu);
+  Tree(*this, "b").op("Fmax", k910b).host(kHostCpu);
+  ok("opkg bundle a -n first -o a.tgz; opkg extract a.tgz -o old/a/vendors");
+  ok(format("opkg bundle b -n {} -o b.tgz; opkg extract b.tgz -o old/b/vendors", second));
+  ok("cp -a old new; opkg diff old new");
+  const std::string home = "new/b/vendors/" + second;
+  SECTION("a parameter changes") {
+    replace(home + "/op_api/include/aclnn_fmax.h", "*y,", "*y, bool sorted,");
+    refuses("opkg diff old new --breaking",
+            {format("in {}, aclnnFmaxGetWorkspaceSize was", second)});
+  }
+  SECTION("its API goes") {
+    ok(format("rm -r {}/op_api", home));
+    refuses("opkg diff old new --breaking", {"removed API aclnnFmax"});
+  }
+  SECTION("the vendors are united, or split") {
+    ok("opkg bundle a b --host-from a -n first -o one.tgz");
+    ok("opkg diff old one.tgz --breaking; opkg diff one.tgz old --breaking");
+  }
+}
+
 TEST_CASE_METHOD(Released, "diff: new damage is a break, and old damage is not") {
   ok(GENERATE_REF(": > " + summary, "rm " + summary, ": > " + object,
                   std::string("rm -r customize/op_proto")));
