@@ -119,6 +119,8 @@ std::string type_text(Words words) {
   for (size_t at = 0; at < words.size(); ++at) {
     if (words[at] == "__attribute__") {
       at = closing_of(words, at + 1);
+    } else if (words[at] == "std" && at + 3 < words.size() && words[at + 3].ends_with("_t")) {
+      at += 2;  // std::uint64_t is uint64_t.
     } else if (!is_one_of(words[at], {"extern", "\"C\"", "struct", "restrict", "__restrict",
                                       "__restrict__"}) &&
                !words[at].ends_with("_API") && !contains(words[at], "VISIBILITY")) {

@@ -26,6 +26,8 @@ struct Interface {
       }
     }
     has_api_library = has_api_library || has_library;
+    has_device_tiling = has_device_tiling ||
+                        find_entry(operators.package().entries, kDeviceTilingLibrary) != nullptr;
     for (const Entry& file : entries_in(operators.package().entries, "framework")) {
       if (locate(file.path).role == Role::plugin) plugin_folders.insert(parent_of(file.path));
     }
@@ -53,6 +55,7 @@ struct Interface {
   std::map<std::string_view, const Api*> apis;
   std::set<std::string_view> plugin_folders;
   bool has_api_library = false;
+  bool has_device_tiling = false;
   std::optional<Platform> platform;  // set if there is host code
   HostNeeds needs;
   std::set<std::string> needed;
@@ -139,6 +142,9 @@ class InterfaceDiff {
     compare_ops();
     compare_apis();
     compare_plugins();
+    if (before_.has_device_tiling && !after_.has_device_tiling) {
+      add("host", "", "the library for tiling on the device is gone", true);
+    }
     compare_host_needs();
     return std::move(changes_);
   }

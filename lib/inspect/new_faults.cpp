@@ -24,7 +24,9 @@ Checked check(const std::vector<Package>& packages) {
   for (const Finding& finding : report.findings()) {
     // The comparison of signatures tells a lost one from a new one that is not yet built.
     if (finding.id == "signature-without-kernel") continue;
-    if (report.is_error(finding) || finding.id == "proto-missing") {
+    // These warnings may be meant, but not where the old package was without them.
+    if (report.is_error(finding) ||
+        is_one_of(finding.id, {"proto-missing", "aicpu-function-missing", "device-library-cpu"})) {
       checked.faults.emplace(
           std::pair(finding.id, finding.path.empty() ? finding.message : finding.path), finding);
     }

@@ -27,7 +27,7 @@ ACLNN_API aclnnStatus aclnnB(void) __attribute__((deprecated));
 #if 0
 aclnnStatus aclnnOff(void);
 #else
-aclnnStatus aclnnMaybe();
+aclnnStatus aclnnMaybe(std::uint64_t size);
 #endif
 #ifdef __cplusplus
 }
@@ -39,7 +39,7 @@ aclnnStatus aclnnMaybe();
   }
   CHECK(found == Strings{"aclnnStatus aclnnA(const aclTensor *x, unsigned int, bool flags[2], "
                          "void(*done)(int,int), float e)",
-                         "aclnnStatus aclnnB()", "aclnnStatus aclnnMaybe()?"});
+                         "aclnnStatus aclnnB()", "aclnnStatus aclnnMaybe(uint64_t size)?"});
 }
 
 TEST_CASE("api header: its lines may end in LF, CRLF or CR") {

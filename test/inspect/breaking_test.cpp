@@ -145,6 +145,20 @@ TEST_CASE_METHOD(Sandbox, "breaking: an op that two vendors have, for a SoC each
   }
 }
 
+TEST_CASE_METHOD(Released, "breaking: code that runs on the device's own cores") {
+  const std::string on_device = tbe + "/op_master_device/lib/libcust_opmaster.so";
+  const std::string aicpu = "customize/op_impl/cpu/aicpu_kernel/impl/a.so";
+  write("customize/op_impl/cpu/config/cust_aicpu_kernel.json",
+        R"({"OnCpu": {"opInfo": {"kernelSo": "a.so", "functionName": "Run"}}})");
+  library(on_device, "int tiling;");
+  library(aicpu, "void Run(void) {}");
+  ok("cp -a customize old; opkg diff old customize --breaking");
+  library(aicpu, "void Other(void) {}");
+  refuses("opkg diff old customize --breaking", {"aicpu-function-missing"});
+  ok("rm " + on_device);
+  CHECK(breaks("tiling on the device is gone"));
+}
+
 TEST_CASE_METHOD(Released, "diff: new damage is a break, and old damage is not") {
   ok(GENERATE_REF(": > " + summary, "rm " + summary, ": > " + object,
                   std::string("rm -r customize/op_proto")));
