@@ -1,6 +1,7 @@
 #include "host/doctor.h"
 
 #include "cann/chips.h"
+#include "host/logged_names.h"
 #include "host/vendor_conflicts.h"
 
 namespace opkg {
@@ -53,10 +54,12 @@ Diagnosis diagnose(const DoctorOptions& options, Report& report) {
   if (!op.empty()) lookups.push_back(look_up(installation, op, soc, report));
   for (const Clue& clue : clues) {
     if (!clue.symbol.empty()) symbols.push_back(clue.symbol);
-    if (!clue.subject().empty() &&
-        std::ranges::count(lookups, clue.subject(), &Lookup::question) == 0) {
-      lookups.push_back(look_up(installation, clue.subject(), soc, report));
+    if (clue.subject().empty()) continue;
+    auto lookup = std::ranges::find(lookups, clue.subject(), &Lookup::question);
+    if (lookup == lookups.end()) {
+      lookup = lookups.insert(lookup, look_up(installation, clue.subject(), soc, report));
     }
+    report_missed_name(clue, *lookup, installation, report);
   }
   // These read much, so a question about an op spares the vendors that lack it.
   for (const InstalledVendor& vendor : installation.vendors) {

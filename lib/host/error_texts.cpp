@@ -11,7 +11,7 @@ constexpr auto kFaults = std::to_array<Fault>({
      "build it on a system no newer than the one that runs it", "library-cannot-load"},
     {"library-missing", "the dynamic loader cannot open a library",
      "its folder is not in LD_LIBRARY_PATH, or the file is for another CPU",
-     "source the toolkit's set_env.sh and the vendor's bin/set_env.bash",
+     "add its folder to LD_LIBRARY_PATH, as set_env.sh does for CANN and set_env.bash for a vendor",
      "library-cannot-load host-dependency library-path-missing"},
     {"symbol-undefined", "a library uses a symbol that nothing in the program defines",
      "it was built against another toolkit or framework, or with the other C++ ABI",
@@ -24,8 +24,17 @@ constexpr auto kFaults = std::to_array<Fault>({
      "the program did not have the vendor in ASCEND_CUSTOM_OPP_PATH when it started, or its "
      "toolkit is older than the API",
      "source the vendor's bin/set_env.bash before the program starts",
-     "library-cannot-load hides-toolkit-library config-ini-invalid api-not-found folder-unreadable "
+     "name-misspelt library-cannot-load hides-toolkit-library config-ini-invalid api-not-found "
+     "folder-unreadable "
      "op-not-found symbol-undefined library-path-missing"},
+    {"api-unresolved", "no library that the program loaded exports the API",
+     "the program loaded another libcust_opapi.so than the one that it was linked with",
+     "put the op_api/lib of the API's vendor first in LD_LIBRARY_PATH",
+     "name-misspelt api-library-hidden api-not-found op-not-found library-path-missing"},
+    {"api-unlinked", "no library that the linker was given exports the API",
+     "the program is not linked with the vendor's API library",
+     "link with -L<vendor>/op_api/lib -lcust_opapi, or with -lopapi for one of CANN's own",
+     "name-misspelt api-not-found op-not-found"},
     {"kernels-package-missing", "the runtime cannot read its lists of kernels",
      "CANN's kernels package for the SoC is not installed, or is of another version",
      "install the kernels package (from 8.5, the ops package) for the SoC, in the toolkit's "
@@ -40,7 +49,8 @@ constexpr auto kFaults = std::to_array<Fault>({
      "no vendor that the graph engine uses has the op for these dtypes and this SoC",
      "the op's package, or CANN's kernels package for the SoC, is not installed",
      "install it, and source its bin/set_env.bash; else compare the dtypes with `opkg show`",
-     "compiler-unsupported impl-missing ops-info-missing search-path-relative config-ini-invalid "
+     "name-misspelt compiler-unsupported impl-missing ops-info-missing search-path-relative "
+     "config-ini-invalid "
      "soc-name library-cannot-load built-in-kernels-missing folder-unreadable op-not-found"},
     {"tiling-missing", "the op has no tiling function, or that function failed",
      "the tiling library did not load or lacks the op; if it ran, it refused these shapes",
@@ -81,7 +91,7 @@ constexpr auto kTexts = std::to_array<ErrorText>({
     {"{library}: wrong ELF class", fault("library-missing")},
     {"{library}: invalid ELF header", fault("library-missing")},
     {"undefined symbol: {symbol}", fault("symbol-undefined")},
-    {"undefined reference to `{api}", fault("api-missing")},
+    {"undefined reference to `{api}", fault("api-unlinked")},
     // PyTorch's adapter, and the projects that copy it.
     {"{api} not in libopapi.so", fault("api-missing")},
     {"{api} not in libcust_opapi.so", fault("api-missing")},

@@ -17,6 +17,8 @@ struct Fault {
   // The ids of the findings that would explain it, the likeliest first. "*" is any error in a
   // vendor that has the op.
   std::string_view suspects;
+
+  bool is_about_finding_an_api() const { return id.starts_with("api-"); }
 };
 
 // In the order in which one tends to cause the next.

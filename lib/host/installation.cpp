@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "cann/host_needs.h"
 #include "check/checker.h"
+#include "codegen/quote.h"
 #include "host/install_receipt.h"
 #include "host/install_target.h"
 #include "host/toolkit_fit.h"
@@ -126,9 +127,10 @@ void check_library_path(const std::string& vendor_folder, const std::set<FileId>
   const std::string folder = join_path(vendor_folder, parent_of(kApiLibrary));
   if (is_forbidden(folder) || !is_folder(folder)) return;
   if (const auto stamp = find_stamp(folder); stamp && library_path.contains(stamp->id)) return;
-  const std::string script = join_path(vendor_folder, "bin/set_env.bash");
+  // Its set_env.bash would do that too, but would also put the vendor ahead of the others.
   report.add(kLibraryPathMissing, {folder}, "the vendor's op_api/lib is not in LD_LIBRARY_PATH",
-             !is_forbidden(script) && is_file(script) ? format("source {}", script) : "");
+             format("export LD_LIBRARY_PATH=\"${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}\"{}",
+                    shell_word(folder)));
 }
 
 void check_kernel_path(const InstalledVendor& vendor, Report& report) {

@@ -64,12 +64,12 @@ bool fits(const Finding& finding, const Clue& clue, const Lookup* lookup) {
   // Each of aclnn's steps loads one library.
   if (is_one_of(finding.id, {"library-cannot-load", "symbol-undefined"})) {
     const bool is_of_api = is_within(finding.path, "op_api");
-    if (!finding.path.empty() && is_of_api != (clue.fault->id == "api-missing")) return false;
+    if (!finding.path.empty() && is_of_api != clue.fault->is_about_finding_an_api()) return false;
   }
   if (lookup == nullptr) return true;
   // The program found this op, so it is only missing from what can be seen here.
-  if (lookup->may_be_built_in &&
-      !is_one_of(clue.fault->id, {"api-missing", "op-unknown", "graph-op-unknown"})) {
+  if (lookup->may_be_built_in && !clue.fault->is_about_finding_an_api() &&
+      !is_one_of(clue.fault->id, {"op-unknown", "graph-op-unknown"})) {
     return false;
   }
   if (finding.file == lookup->question || is_in_provider(finding, *lookup)) return true;

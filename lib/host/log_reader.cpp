@@ -139,7 +139,7 @@ bool settle(Clue& clue) {
   }
   if (is_api(clue.symbol)) {
     clue.api = std::exchange(clue.symbol, "");
-    clue.fault = &*std::ranges::find(all_faults(), "api-missing", &Fault::id);
+    clue.fault = &*std::ranges::find(all_faults(), "api-unresolved", &Fault::id);
   }
   if (clue.api.empty()) return true;
   clue.api = std::string(api_name_of(clue.api));

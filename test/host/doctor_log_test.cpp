@@ -45,8 +45,8 @@ TEST_CASE("doctor: the wordings of errors, and what each names") {
       {kNoApi, "api-missing aclnnAddCustom"},
       {kNoTiling, "tiling-missing aclnnAddCustom AddCustom 561002"},
       {"./main: symbol lookup error: ./main: undefined symbol: aclnnFooGetWorkspaceSize",
-       "api-missing aclnnFoo"},
-      {"main.cpp:(.text+0x9): undefined reference to `aclnnFoo'", "api-missing aclnnFoo"},
+       "api-unresolved aclnnFoo"},
+      {"main.cpp:(.text+0x9): undefined reference to `aclnnFoo'", "api-unlinked aclnnFoo"},
       {"ImportError: /v/libcust_opapi.so: undefined symbol: _ZN2ge1fEv.",
        "symbol-undefined _ZN2ge1fEv"},
       {"/lib64/libc.so.6: version `GLIBC_2.34' not found (required by /v/a.so)",
@@ -175,6 +175,21 @@ TEST_CASE_METHOD(Installed, "doctor: a log leads to the likeliest cause on this 
     CHECK_THAT(run(command("--log log")).out,
                Catch::StartsWith("likeliest cause: libcust_opapi.so needs libgone.so") &&
                    Contains("\n  where: " + path(acme + api)));
+  }
+  SECTION("the program misspells a name") {
+    CHECK(cause("aclnnAddcustom not in libopapi.so", 1) == "name-misspelt");
+    const std::string graph = "No supported Ops kernel and engine are found for [n], optype ";
+    CHECK(cause(graph + "[add_custom]", 1) == "name-misspelt");
+    CHECK(cause(graph + "[AddCustom]", 0) == "null");
+  }
+  SECTION("another vendor's API library comes first") {
+    const std::string other = install("other", {k910b}, "Mul");
+    write("log", "./main: undefined symbol: aclnnAddCustomGetWorkspaceSize");
+    const auto order = [](const std::string& first, const std::string& second) {
+      return format("LD_LIBRARY_PATH=$PWD/{}/op_api/lib:$PWD/{}/op_api/lib", first, second);
+    };
+    CHECK(doctor("--log log", 1, order(other, acme))["/causes/0/finding"] == "api-library-hidden");
+    CHECK(doctor("--log log", 0, order(acme, other))["/causes/0/finding"] == "null");
   }
   SECTION("a symbol is undefined") {
     library(acme + api,

@@ -66,6 +66,9 @@ TEST_CASE_METHOD(Installed, "doctor: each fault of an installation, with its fix
     CHECK(finds("ASCEND_OPP_PATH=" + acme, "search-path-level", 1) == "name cann/opp instead");
     finds("ASCEND_OPP_PATH=", "opp-path-unset", 0);
     finds("LD_LIBRARY_PATH=", "library-path-missing", 0);
+    const std::string fix =
+        finding(doctor("", 0, "LD_LIBRARY_PATH="), "library-path-missing", "fix");
+    CHECK(doctor("", 0, format("LD_LIBRARY_PATH=; {};", fix)).finding_ids().empty());
     finds("ASCEND_HOME_PATH=/absent", "toolkit-missing", 1);
   }
   SECTION("config.ini") {
