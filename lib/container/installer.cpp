@@ -47,6 +47,18 @@ std::string sealed(Bytes script) {
   return format("{}{}{}\n{}", before, kSeal, sha256_hex(format("{}{}", before, after)), after);
 }
 
+// The header is not compressed, and comments are 3% of a usual installer. install.sh keeps them.
+std::string without_comments(Bytes script) {
+  std::string code;
+  while (!script.empty()) {
+    const Bytes line = first_line(script);
+    const Bytes text = trim(line);
+    if (!text.starts_with("# ") || text.starts_with("# shellcheck ")) code += line;
+    script.remove_prefix(line.size());
+  }
+  return code;
+}
+
 }  // namespace
 
 InstallerScripts::InstallerScripts(const InstallerFacts& facts)
@@ -80,7 +92,7 @@ std::string InstallerScripts::header(bool runs_own_script, std::string_view deco
                                         {"sha256", format("{:0<64}", payload_sha256)},
                                         {"runs_own_script", runs_own_script ? "yes" : "no"},
                                         {"decompressor", shell_word(decompressor)},
-                                        {"steps", steps_}});
+                                        {"steps", without_comments(steps_)}});
   };
   return sealed(with_line_count(std::ranges::count(with_line_count(0), '\n')));
 }
