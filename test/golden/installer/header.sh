@@ -655,7 +655,7 @@ unpack() {
 }
 
 # Of an earlier copy, what differs is set aside: a receipt that lists nothing vouches for nothing.
-extract() (
+extract() {
   export LC_ALL=C
   store=$1 name=$vendor home=$1/packages/vendors/$vendor
   mkdir -p "$1" || exit
@@ -666,7 +666,7 @@ extract() (
       echo "$receipt_format" >"$home/$receipt" && dispose_of "$home" || exit
   fi
   unpack "$1"
-)
+}
 
 unpack_anywhere() {
   trap '[ -z "$work" ] || remove_tree "$work"' EXIT
@@ -739,7 +739,7 @@ if [ -n "$extract_to" ]; then
   for script in "$extract_to/install.sh" "$extract_to/uninstall.sh"; do
     [ ! -e "$script" ] || [ -d "$extract_to/packages" ] || fail "$script would be overwritten; extract into another folder"
   done
-  extract "$extract_to" || fail "cannot unpack into $extract_to"
+  (extract "$extract_to") || fail "cannot unpack into $extract_to"
   say "unpacked into $extract_to"
   [ -n "$has_install_path" ] || noexec=yes
 fi
