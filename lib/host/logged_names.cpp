@@ -47,8 +47,9 @@ void report_missed_name(const Clue& clue, const Lookup& lookup, const Installati
       contains(clue.text, logged)) {
     report.add(kNameMisspelt, {logged}, format("what is installed is spelt {}", known));
   }
-  if (clue.fault->id != "api-unresolved" || !lookup.api || lookup.api->vendor == kBuiltInVendor)
+  if (clue.fault->id != "api-unresolved" || !lookup.api || lookup.api->vendor == kBuiltInVendor) {
     return;
+  }
   const InstalledVendor* const first = first_in_library_path(installation);
   if (first != nullptr && first->exported_api(known) == nullptr) {
     report.add(kApiLibraryHidden, {lookup.api->library},

@@ -185,8 +185,9 @@ Difference diff(const std::string& old_source, const std::string& new_source, Co
   }
   const Twins twins = pair_up(before, after);
   for (size_t index = 0; index < before.size(); ++index) {
-    if (const auto twin = twins[index])
+    if (const auto twin = twins[index]) {
       make_comparable(before[index], after[*twin], difference.notes);
+    }
   }
 
   const std::vector<Operators> old_models = models_of(before, compared, difference.notes);
