@@ -10,6 +10,7 @@
 #include "base/disk.h"
 #include "base/disk_call.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/path.h"
@@ -21,6 +22,7 @@ namespace {
 struct Folder {
   std::string path;
   std::vector<FileId> ancestry;  // itself, and every folder on the way to it
+  uint64_t size = 0;             // of the list of names, as its file system counts
 };
 
 struct Listing {
@@ -91,11 +93,19 @@ Listing list(const std::string& root, const Folder& folder, const ScanOptions& o
       entry.problem = "it is a link loop: it leads to a folder that holds it";
       listing.files.push_back(std::move(entry));
     } else {
-      listing.folders.push_back({std::move(entry.path), folder.ancestry});
+      listing.folders.push_back({std::move(entry.path), folder.ancestry, entry.stamp.size});
       listing.folders.back().ancestry.push_back(entry.stamp.id);
     }
   }
   return listing;
+}
+
+// Starting a thread takes longer than listing a few short folders.
+bool is_worth_threads(const std::vector<Folder>& level) {
+  constexpr uint64_t kShortFolder = 4096;
+  uint64_t total = 0;
+  for (const Folder& folder : level) total += std::max(folder.size, kShortFolder);
+  return total >= 16 * kShortFolder;
 }
 
 void apply(const Overlay& overlay, const std::string& root, Scan& scan) {
@@ -125,7 +135,7 @@ Scan scan_folder(const std::string& root, const ScanOptions& options) {
   std::vector<Folder> level = {{"", {File::open_folder(root).stamp().id}}};
   while (!level.empty()) {
     std::vector<Listing> listings(level.size());
-    parallel_for(level.size(), [&](size_t, size_t index) {
+    const auto list_one = [&](size_t, size_t index) {
       Listing& listing = listings[index];
       try {
         listing = list(root, level[index], options);
@@ -135,7 +145,13 @@ Scan scan_folder(const std::string& root, const ScanOptions& options) {
             {.path = level[index].path, .origin = error.path(), .problem = error.cause()}};
       }
       limits.check_entries(root, seen += listing.files.size() + listing.folders.size());
-    });
+    };
+    if (is_worth_threads(level)) {
+      parallel_for(level.size(), list_one);
+    } else {
+      stop_if_interrupted();
+      for (size_t index = 0; index < level.size(); ++index) list_one(0, index);
+    }
 
     std::vector<Folder> next;
     for (size_t index = 0; index < level.size(); ++index) {

@@ -35,8 +35,8 @@ struct Scan {
   Strings folders;  // each one that was read, the root included
 };
 
-// Lists a folder on all cores, following links. It reads no file, and what is wrong with one
-// becomes that entry's `problem`.
+// Lists a folder, a large one on all cores, following links. It reads no file, and what is wrong
+// with one becomes that entry's `problem`.
 Scan scan_folder(const std::string& root, const ScanOptions& options = {});
 
 // The entry for one file on disk.
