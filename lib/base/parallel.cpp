@@ -35,8 +35,9 @@ size_t worker_count() {
   return std::clamp<size_t>(chosen_workers != 0 ? chosen_workers : cores, 1, kMostWorkers);
 }
 
-void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work, size_t long_jobs) {
-  const size_t workers = std::min(worker_count(), count);
+void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work, size_t long_jobs,
+                  bool use_threads) {
+  const size_t workers = use_threads ? std::min(worker_count(), count) : 1;
   const size_t run = std::clamp<size_t>(count / (worker_count() * 8), 1, kLongestRun);
   const auto start_of = [&](size_t turn) {
     return turn < long_jobs ? turn : long_jobs + ((turn - long_jobs) * run);

@@ -16,8 +16,9 @@ size_t worker_count();
 // A worker gets runs of neighbouring indexes. After a failure no new run starts, and the
 // exception of the lowest index is thrown, so that the message does not depend on timing.
 // The first `long_jobs` indexes are handed out one by one, so that no worker gets them all.
+// Without `use_threads`, the caller is the only worker.
 void parallel_for(size_t count, const std::function<void(size_t, size_t)>& work,
-                  size_t long_jobs = 0);
+                  size_t long_jobs = 0, bool use_threads = true);
 
 // Two unrelated steps, side by side.
 inline void run_both(const std::function<void()>& first, const std::function<void()>& second) {

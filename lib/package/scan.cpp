@@ -10,7 +10,6 @@
 #include "base/disk.h"
 #include "base/disk_call.h"
 #include "base/error.h"
-#include "base/interrupt.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/path.h"
@@ -146,12 +145,7 @@ Scan scan_folder(const std::string& root, const ScanOptions& options) {
       }
       limits.check_entries(root, seen += listing.files.size() + listing.folders.size());
     };
-    if (is_worth_threads(level)) {
-      parallel_for(level.size(), list_one);
-    } else {
-      stop_if_interrupted();
-      for (size_t index = 0; index < level.size(); ++index) list_one(0, index);
-    }
+    parallel_for(level.size(), list_one, /*long_jobs=*/0, is_worth_threads(level));
 
     std::vector<Folder> next;
     for (size_t index = 0; index < level.size(); ++index) {
