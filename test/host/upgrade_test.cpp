@@ -43,6 +43,22 @@ TEST_CASE_METHOD(Installer, "upgrade: a vendor is not installed from its own fol
   }
 }
 
+TEST_CASE_METHOD(Installer, "upgrade: install.sh copies a linked vendor, but not onto itself") {
+  const Way way = each_shell();
+  ok("sh x.run --extract=stage -q; ln -s stage/packages alias");
+  write("stage/packages/vendors/customize/NOTES", "mine");
+  for (const std::string target : {"stage/packages", "alias"}) {
+    refuses(way.install("--replace --install-path=$PWD/" + target, "stage/install.sh"),
+            {target, "holds the package"});
+  }
+  ok("mv stage/packages/vendors/customize real; rm real/NOTES\n"
+     "ln -s ../../../real stage/packages/vendors/customize");
+  const Files real = files("real");
+  ok(way.install("", "stage/install.sh"));
+  require_installed();
+  require_same(files("real"), real);
+}
+
 TEST_CASE_METHOD(Installer, "upgrade: what release 0.1 installed is upgraded and removed") {
   const Way way = each_way();
   const std::string release =
