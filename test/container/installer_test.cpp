@@ -56,17 +56,33 @@ TEST_CASE_METHOD(Installer, "installer: --list, --check, --noexec and --extract"
 TEST_CASE_METHOD(Installer, "installer: --extract loses no file, and mixes no packages") {
   const Way way = each_shell();
   write("project/install.sh", "mine");
+  write("project/packages/ui/index.js", "mine");
   refuses(way.install("--extract=project"), {"project/install.sh", "overwritten"});
 
   const std::string home = "stage/packages/vendors/customize";
   ok(way.install("--extract=stage") + "; " + way.install("--extract=stage"));
   CHECK(hidden_names("stage").empty());
   const std::string source = kTbe + "/customize_impl/dynamic/add_custom.py";
-  write(home + "/" + source, "edited");
+  const Files edits = {{"packages/vendors/customize/" + source, "edited"}, {"install.sh", "mine"}};
+  for (const auto& [name, text] : edits) write("stage/" + name, text);
+  write("stage/packages/NOTES", "mine");
+  CHECK_THAT(ok(way.install("--extract=stage")), Contains(".opkg-kept-customize-1"));
+  require_same(files("stage/.opkg-kept-customize-1"), edits);
+  CHECK(read("stage/packages/NOTES") == "mine");
   bundle("other.run", {"Mul"});
-  CHECK_THAT(ok(way.install("--extract=stage", "other.run")), Contains(".opkg-kept-customize-1"));
-  CHECK(read("stage/.opkg-kept-customize-1/" + source) == "edited");
-  ok("opkg diff other.run " + home);
+  ok(way.install("--extract=stage", "other.run") + "; opkg diff other.run " + home);
+}
+
+TEST_CASE_METHOD(Installer, "installer: --extract sets a link aside, and writes nothing behind it") {
+  const Way way = each_shell();
+  const std::string below = GENERATE("", "/vendors", "/vendors/customize");
+  const std::string link = "packages" + below;
+  ok(way.install() + format("; mkdir -p $(dirname stage/{0}); ln -s $PWD/opp{1} stage/{0}", link, below));
+  const std::string installed = stamps("opp");
+  CHECK_THAT(ok(way.install("--extract=stage")), Contains(".opkg-kept-customize-1: " + link));
+  require_same(files("stage/.opkg-kept-customize-1"), {{link, "-> " + path("opp" + below)}});
+  CHECK(stamps("opp") == installed);
+  ok("opkg diff x.run stage");
 }
 
 TEST_CASE_METHOD(Installer,
