@@ -56,6 +56,10 @@ bool is_kernel_side(std::string_view path) {
 
 }  // namespace
 
+bool is_installers_own(std::string_view path) {
+  return path.starts_with(".opkg-") || contains(path, "/.opkg-");
+}
+
 bool is_written_by_installer(const Entry& entry) {
   if (entry.path == kReceiptFile) return true;
   if (!entry.problem.empty()) return false;

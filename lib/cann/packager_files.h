@@ -11,6 +11,10 @@ inline constexpr std::string_view kReceiptFile = ".opkg-receipt";
 inline constexpr std::string_view kSetEnvScript = "bin/set_env.bash";
 inline constexpr std::string_view kUninstallScript = "scripts/uninstall.sh";
 
+// In or of what an installer keeps beside a vendor: its lock, its work, and users' files that it
+// set aside.
+bool is_installers_own(std::string_view path);
+
 // False for a vendor's own scripts of those names.
 bool is_written_by_installer(const Entry& entry);
 

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "cann/layout.h"
+#include "cann/packager_files.h"
 #include "package/scan.h"
 
 namespace opkg {
@@ -123,7 +124,8 @@ struct VendorMark {
 std::optional<VendorMark> vendor_marked_by(std::string_view path) {
   const std::vector<std::string_view> parts = split(path, "/");
   std::optional<VendorMark> found;
-  for (size_t at = 0; at + 1 < parts.size() && parts[at] != "__MACOSX"; ++at) {
+  for (size_t at = 0; at + 1 < parts.size(); ++at) {
+    if (parts[at] == "__MACOSX" || is_installers_own(parts[at])) break;
     if (!marks_a_vendor(parts[at], parts[at + 1])) continue;
     const std::string_view folder =
         path.substr(0, at == 0 ? 0 : parts[at].data() - path.data() - 1);

@@ -13,6 +13,7 @@ namespace {
 
 void finish(Package& package) {
   package.skip_if([](const Entry& entry) {
+    if (contains(entry.path, ".opkg-kept-")) return "set aside by an installer";
     return is_written_by_installer(entry) ? "written by the installer" : "";
   });
   package.settle();
@@ -39,6 +40,7 @@ void attach_installer_files(
     Strings places;
     for (const size_t index : indexes) places.emplace_back(path_below(folders[index], top));
     Entries beside = files_beside(top, places);
+    std::erase_if(beside, [](const Entry& file) { return is_installers_own(file.path); });
     // Without a script to run there is no installer, and the other files are the user's.
     if (find_entry(beside, "install.sh") == nullptr) continue;
     limits.check_entries(packages[indexes.front()].source, beside.size() * indexes.size());

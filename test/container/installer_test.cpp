@@ -73,6 +73,19 @@ TEST_CASE_METHOD(Installer, "installer: --extract loses no file, and mixes no pa
   ok(way.install("--extract=stage", "other.run") + "; opkg diff other.run " + home);
 }
 
+TEST_CASE_METHOD(Installer, "bundle: files that an installer set aside are not shipped") {
+  bundle("old.run", {"AddCustom", "Old"});
+  ok("sh old.run --extract=stage -q; sh x.run --extract=stage -q; ls stage/.opkg-kept-*/packages");
+  write("stage/install.sh", "#!/bin/sh\necho own\n");
+  write("stage/packages/vendors/.opkg-kept-customize-1/op_impl/ai_core/NOTES", "private");
+  write("stage/packages/vendors/customize/try/vendors/.opkg-kept-customize-1/NOTES", "private");
+  ok("tar czf stage.tgz stage");
+  for (const std::string source : {"stage", "stage.tgz"}) {
+    CHECK_THAT(ok(format("opkg bundle {} -o y.run -q; sh y.run --list", source)),
+               Contains("./install.sh") && !Contains(".opkg-"));
+  }
+}
+
 TEST_CASE_METHOD(Installer, "installer: --extract sets a link aside, and writes nothing behind it") {
   const Way way = each_shell();
   const std::string below = GENERATE("", "/vendors", "/vendors/customize");
