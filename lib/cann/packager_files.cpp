@@ -54,6 +54,17 @@ bool is_kernel_side(std::string_view path) {
          is_one_of(suffix_of(path), {".o", ".json"});
 }
 
+// A backup such as ascend910b_old has neither a SoC's usual name, nor ops-info named after it.
+bool is_soc(std::string_view name, const Package& package) {
+  const std::string text(name);
+  const auto matches = [&](const char* pattern) { return fnmatch(pattern, text.c_str(), 0) == 0; };
+  return std::ranges::any_of(
+             std::array{"ascend[0-9][0-9][0-9]", "ascend[0-9][0-9][0-9][a-z]", "ascend910_9[0-9]"},
+             matches) ||
+         find_entry(package.entries,
+                    format("{0}/{1}/aic-{1}-ops-info.json", kOpsInfoFolder, name)) != nullptr;
+}
+
 }  // namespace
 
 bool is_installers_own(std::string_view path) {
@@ -84,30 +95,34 @@ bool has_packagers_shape(std::string_view path) {
          is_one_of(path, {kVersionFile, kAicpuConfig, "op_proto/inc/op_proto.h"});
 }
 
-bool lies_in_packagers_folder(std::string_view path, const Entries& files) {
+bool lies_in_packagers_folder(std::string_view path, const Package& package) {
   const Location location = locate(path);
+  if (!location.soc.empty() && (!location.category.empty() || !is_soc(location.soc, package))) {
+    return false;
+  }
   if (!location.op_folder.empty()) {
     const std::string config =
         format("{}/{}/{}.json", kConfigFolder, location.soc, location.op_folder);
-    return is_word(location.soc) &&
-           (loose_op_name(name_of(path)).starts_with(loose_op_name(location.op_folder)) ||
-            find_entry(files, config) != nullptr);
+    return loose_op_name(name_of(path)).starts_with(loose_op_name(location.op_folder)) ||
+           find_entry(package.entries, config) != nullptr;
   }
-  const std::string folder(parent_of(path));
-  if (!location.soc.empty()) return is_word(location.soc) && name_of(folder) == location.soc;
-  if (location.role == Role::kernel_source) {
-    const std::string_view below = path_below(folder, kTbeFolder);
-    const std::string_view inner = path_below(below, first_component(below));
-    return is_one_of(inner, {"", "dynamic"}) || is_within(inner, "ascendc");
+  const std::string_view folder = parent_of(path);
+  if (!location.soc.empty()) return name_of(folder) == location.soc;
+  if (const std::string impl = impl_folder(package.vendor); is_within(folder, impl)) {
+    const std::string_view inner = path_below(folder, impl);
+    return is_one_of(inner, {"", "dynamic", "ascendc"}) ||
+           (parent_of(inner) == "ascendc" &&
+            loose_op_name(name_of(inner)) == loose_op_name(op_named_by(path)));
   }
-  constexpr auto kFolders = std::to_array<const char*>(
-      {"", "framework", "framework/*", "op_api/lib", "op_api/include", "op_api/include/aclnnop",
-       "op_proto", "op_proto/inc", "op_proto/lib/linux/*64", "op_impl/cpu/config",
-       "op_impl/cpu/aicpu_kernel/impl", "op_impl/ai_core/tbe/op_master_device/lib",
-       "op_impl/ai_core/tbe/op_tiling", "op_impl/ai_core/tbe/op_tiling/lib/linux/*64"});
-  return std::ranges::any_of(kFolders, [&](const char* pattern) {
-    return fnmatch(pattern, folder.c_str(), FNM_PATHNAME) == 0;
-  });
+  const std::string_view above = parent_of(folder);
+  if (above == "framework") return is_one_of(name_of(folder), {"caffe", "onnx", "tensorflow"});
+  if (is_one_of(above, {"op_proto/lib/linux", "op_impl/ai_core/tbe/op_tiling/lib/linux"})) {
+    return is_one_of(name_of(folder), {"aarch64", "x86_64"});
+  }
+  return is_one_of(folder,
+                   {"", "framework", "op_api/lib", "op_api/include", "op_api/include/aclnnop",
+                    "op_proto", "op_proto/inc", "op_impl/cpu/config", kAicpuFolder, kTilingFolder,
+                    parent_of(kDeviceTilingLibrary)});
 }
 
 bool is_machine_litter(const Entry& file) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/entry.h"
+#include "package/package.h"
 
 // Which files of a vendor's folder a packager or an installer made, as far as the files themselves
 // show. templates/install_earlier.sh.in says the same in shell.
@@ -22,8 +22,7 @@ bool is_written_by_installer(const Entry& entry);
 bool has_packagers_shape(std::string_view path);
 
 // False in a folder that somebody added, as for a backup, where a file's name proves nothing.
-// `files` are all of the vendor's.
-bool lies_in_packagers_folder(std::string_view path, const Entries& files);
+bool lies_in_packagers_folder(std::string_view path, const Package& package);
 
 // What CMake generated and CANN's script copied along, and what Python and file managers leave.
 // The file must be on disk.

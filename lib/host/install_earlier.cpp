@@ -43,7 +43,8 @@ std::string EarlierInstall::blocking_folder(const std::string& folder) {
   return is_forbidden(folder) ? folder : first_blocking(scan_folder(folder, {.as_input = false}));
 }
 
-EarlierInstall::EarlierInstall(std::string folder) : package_{.source = std::move(folder)} {
+EarlierInstall::EarlierInstall(std::string folder, std::string vendor)
+    : package_{.vendor = std::move(vendor), .source = std::move(folder)} {
   if (!is_folder(package_.source)) throw Error(package_.source, "it exists, and is not a folder");
   if (is_forbidden(package_.source)) refuse_blocked(package_.source);
   Scan scan = scan_folder(package_.source, {.as_input = false});
@@ -86,7 +87,7 @@ bool EarlierInstall::holds_a_package() const {
 
 bool EarlierInstall::is_by_name_a_packages(const Entry& file) const {
   if (is_written_by_installer(file)) return true;
-  if (!lies_in_packagers_folder(file.path, files())) return false;
+  if (!lies_in_packagers_folder(file.path, package_)) return false;
   if (has_packagers_shape(file.path)) return true;
   const std::string_view op = op_named_by(file.path);
   return may_be_an_ops_file(file.path) &&

@@ -12,7 +12,7 @@ namespace opkg {
 class EarlierInstall {
  public:
   // Refuses a folder that this user could move, but not look through or clear away.
-  explicit EarlierInstall(std::string folder);
+  EarlierInstall(std::string folder, std::string vendor);
 
   // The first folder in `folder` of that kind, or empty.
   static std::string blocking_folder(const std::string& folder);

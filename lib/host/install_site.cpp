@@ -21,14 +21,15 @@ InstallSite::InstallSite(const InstallTarget& target, bool is_dry_run,
     : target_(target) {
   FolderLock::require_possible(target.vendors);
   if (!is_dry_run) lock(on_wait);
-  if (exists(target.place)) earlier_ = &folders_.emplace_back(target.place);
+  const std::string vendor(name_of(target.home));
+  if (exists(target.place)) earlier_ = &folders_.emplace_back(target.place, vendor);
   // Killed between two renames, the shell installer leaves the vendor here.
   if (const std::string old = target.hidden("old"); is_removable_leftover(old)) {
-    folders_.emplace_back(old);
+    folders_.emplace_back(old, vendor);
     if (earlier_ == nullptr) earlier_ = &folders_.back();
   }
   if (const std::string gone = target.hidden("gone"); is_removable_leftover(gone)) {
-    folders_.emplace_back(gone);
+    folders_.emplace_back(gone, vendor);
   }
 }
 

@@ -47,7 +47,7 @@ class EarlierCopy {
     if (mark == Mark::intact) return true;
     if (had_mark(file)) return false;
     // A staged folder mirrors the build, whatever folders that has.
-    if (kind_ == CopyKind::whole && !lies_in_packagers_folder(file.path, files_)) return false;
+    if (kind_ == CopyKind::whole && !lies_in_packagers_folder(file.path, package())) return false;
     if (has_packagers_shape(file.path)) return true;
     // Where marks cannot be kept, a dropped helper of a kernel's source must not stop every build.
     return may_be_an_ops_file(file.path) &&
@@ -59,11 +59,14 @@ class EarlierCopy {
     return written_as_ && needs_mark(*written_as_, file.path);
   }
 
+  // Few runs need it, and it copies the list.
+  const Package& package() {
+    if (!package_) package_ = {.vendor = std::string(name_of(folder_)), .entries = files_};
+    return *package_;
+  }
+
   bool is_named_after_op(std::string_view path) {
-    if (!operators_) {
-      package_.entries = files_;
-      operators_.emplace(Operators::outline(package_));
-    }
+    if (!operators_) operators_.emplace(Operators::outline(package()));
     const std::string_view stem = op_named_by(path);
     return stem == "__init__" || operators_->find(stem) != nullptr;
   }
@@ -72,7 +75,7 @@ class EarlierCopy {
   const Entries& files_;
   CopyKind kind_;
   std::optional<CopyKind> written_as_;
-  Package package_;
+  std::optional<Package> package_;
   std::optional<Operators> operators_;
 };
 

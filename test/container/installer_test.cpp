@@ -86,11 +86,13 @@ TEST_CASE_METHOD(Installer, "bundle: files that an installer set aside are not s
   }
 }
 
-TEST_CASE_METHOD(Installer, "installer: --extract sets a link aside, and writes nothing behind it") {
+TEST_CASE_METHOD(Installer,
+                 "installer: --extract sets a link aside, and writes nothing behind it") {
   const Way way = each_shell();
   const std::string below = GENERATE("", "/vendors", "/vendors/customize");
   const std::string link = "packages" + below;
-  ok(way.install() + format("; mkdir -p $(dirname stage/{0}); ln -s $PWD/opp{1} stage/{0}", link, below));
+  ok(way.install() +
+     format("; mkdir -p $(dirname stage/{0}); ln -s $PWD/opp{1} stage/{0}", link, below));
   const std::string installed = stamps("opp");
   CHECK_THAT(ok(way.install("--extract=stage")), Contains(".opkg-kept-customize-1: " + link));
   require_same(files("stage/.opkg-kept-customize-1"), {{link, "-> " + path("opp" + below)}});

@@ -137,6 +137,14 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
                {kTbe + "/customize_impl/my_work/add_custom.cpp", "mine"},
                {kTbe + "/kernel/ascend910b/add_custom_old/AddCustom_1.o", "good"},
                {kTbe + "/kernel/ascend910b.good/add_custom/AddCustom_1.o", "good"},
+               {kTbe + "/kernel/ascend910b_bak/add_custom/AddCustom_1.o", "good"},
+               {kTbe + "/kernel/ascend910b/ops_nn/add_custom/AddCustom_1.o", "good"},
+               {kTbe + "/kernel/config/ascend910b2/add_custom.json", "{}"},
+               {kTbe + "/config/ascend910b_old/aic-ascend910b-ops-info.json", "{}"},
+               {kTbe + "/customize_impl/ascendc/add_custom_old/add_custom.cpp", "good"},
+               {kTbe + "/old_impl/dynamic/add_custom.py", "good"},
+               {"framework/tensorflow.bak/libcust_tf_parsers.so", "good"},
+               {"op_proto/lib/linux/old_x86_64/libcust_opsproto_rt2.0.so", "good"},
                {kTbe + "/kernel/config/ascend910b/old/add_custom.json", "{}"},
                {kTbe + "/config/ascend910b/my-tuning.json", "{}"},
                {kTbe + "/kernel/ascend910b/add_custom/notes.json", "{}"},
@@ -165,6 +173,16 @@ TEST_CASE_METHOD(Installer, "upgrade: a user's files are set aside, and even --q
   }
   CHECK_FALSE(exists(kHome));
   CHECK(read("data/file") == "outside");
+}
+
+TEST_CASE_METHOD(Installer,
+                 "upgrade: an unusual SoC, and sources in an op's folder, are a package's") {
+  const Way way = each_way();
+  Tree(*this, "other").op("AddCustom", "kirin9").host(kHostCpu);
+  ok("opkg bundle other -o other.run; bash -e $SOURCE/test/host/install_like_cann.sh other.run");
+  write(kHome + "/" + kTbe + "/customize_impl/ascendc/add_custom/add_custom_tiling.h", "");
+  ok(way.install());
+  require_installed();
 }
 
 TEST_CASE_METHOD(Installer, "upgrade: a receipt that is outdated or unknown loses no file") {
