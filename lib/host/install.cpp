@@ -12,6 +12,7 @@
 #include "host/install_machine.h"
 #include "host/install_priority.h"
 #include "output/tree_writer.h"
+#include "package/scan.h"
 
 namespace opkg {
 namespace {
@@ -62,6 +63,16 @@ void refuse_own_folder(const Package& package, const InstallTarget& target) {
   }
   throw Error(target.home, "cannot replace it: it holds the package that is to be installed",
               "install from the installer or the build that it came from");
+}
+
+// The link goes in any case, so this says only what can be seen of its target.
+void describe_behind(const std::string& link, InstallSummary& summary) try {
+  if (!find_status(link)) return;
+  summary.left_folder = behind_link(link);
+  const Package package{.source = link, .entries = scan_folder(link, {.as_input = false}).files};
+  summary.lost_ops = op_types_to_install(package);
+} catch (const Error&) {
+  return;
 }
 
 void compare_ops(const Strings& ops, const EarlierInstall* earlier, InstallSummary& summary) {
@@ -177,7 +188,8 @@ void warn_of_access(const InstallTarget& target, bool is_for_all, Report& report
 InstallSummary install(const Selection& selection, const InstallOptions& options, Report& report) {
   const Package package = package_to_install(selection, report);
   const InstallerFacts facts = installer_facts(package);
-  const InstallTarget target = find_install_target(package.vendor, options.install_path);
+  const InstallTarget target =
+      following_link(find_install_target(package.vendor, options.install_path));
   refuse_own_folder(package, target);
   if (!options.force) require_suitable_machine(facts, package.source, report);
   check_install_path(target, report);
@@ -231,7 +243,7 @@ InstallSummary uninstall(const std::string& vendor, const InstallOptions& option
     refuse_sources(*site.earlier(), target.home, "remove them by hand if they are not needed");
   }
   summary.kept = site.plan_removal();
-  if (target.place != target.home && exists(target.place)) summary.left_folder = target.place;
+  if (is_link(target.home)) describe_behind(target.home, summary);
   if (options.dry_run) return summary;
 
   priority.take_out(vendor, *site.transaction());

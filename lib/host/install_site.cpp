@@ -22,7 +22,9 @@ InstallSite::InstallSite(const InstallTarget& target, bool is_dry_run,
   FolderLock::require_possible(target.vendors);
   if (!is_dry_run) lock(on_wait);
   const std::string vendor(name_of(target.home));
-  if (exists(target.place)) earlier_ = &folders_.emplace_back(target.place, vendor);
+  if (exists(target.place) && !is_link(target.place)) {
+    earlier_ = &folders_.emplace_back(target.place, vendor);
+  }
   // Killed between two renames, the shell installer leaves the vendor here.
   if (const std::string old = target.hidden("old"); is_removable_leftover(old)) {
     folders_.emplace_back(old, vendor);
@@ -60,11 +62,10 @@ std::string InstallSite::plan_new_folder() {
 }
 
 std::vector<KeptFiles> InstallSite::plan_removal() {
-  spares_place_ = target_.place != target_.home;
   std::vector<KeptFiles> kept = keep_users_files({});
   if (!transaction_) return kept;
-  if (spares_place_) {
-    transaction_->remove_link(target_.home);
+  if (is_link(target_.place)) {
+    transaction_->remove_link(target_.place);
   } else if (is_in_place()) {
     transaction_->remove_tree(target_.place, target_.store(), earlier_->files());
   }
@@ -86,7 +87,6 @@ std::vector<KeptFiles> InstallSite::keep_users_files(const Receipt& coming) {
   std::vector<KeptFiles> all;
   unsigned number = 0;
   for (const EarlierInstall& folder : folders_) {
-    if (spares_place_ && folder.folder() == target_.place) continue;
     const Entries files = folder.users_files(coming);
     if (files.empty()) continue;
     KeptFiles& kept = all.emplace_back();
@@ -108,7 +108,7 @@ std::vector<ChangedPath> InstallSite::commit() {
     transaction()->remove_tree(unpacked, target_.store(),
                                scan_folder(unpacked, {.as_input = false}).files);
   }
-  return transaction()->commit(spares_place_ ? target_.home : target_.place);
+  return transaction()->commit(target_.place);
 }
 
 }  // namespace opkg

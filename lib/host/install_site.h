@@ -51,7 +51,6 @@ class InstallSite {
   std::deque<InstallLock> locks_;
   std::deque<EarlierInstall> folders_;  // the vendor's own, and its leftovers
   const EarlierInstall* earlier_ = nullptr;
-  bool spares_place_ = false;
 };
 
 }  // namespace opkg

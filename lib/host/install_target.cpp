@@ -109,6 +109,11 @@ InstallTarget find_install_target(const std::string& vendor,
                 "run this as that user, or choose another --install-path");
   }
   target.home = join_path(target.vendors, vendor);
+  target.place = target.home;
+  return target;
+}
+
+InstallTarget following_link(InstallTarget target) {
   target.place = behind_link(target.home);
   if (target.place != target.home && !is_folder(target.store())) {
     throw Error(target.home,

@@ -22,9 +22,10 @@ struct InstallTarget {
   std::string hidden(std::string_view purpose) const;
 };
 
-// From --install-path, or else from the environment.
+// From --install-path, or else from the environment. Its `place` is `home`, also if that is a link.
 InstallTarget find_install_target(const std::string& vendor,
                                   const std::optional<std::string>& install_path);
+InstallTarget following_link(InstallTarget target);
 
 // The path itself, or the one that a link there leads to, even if nothing is there yet.
 std::string behind_link(const std::string& path);

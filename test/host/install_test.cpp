@@ -183,6 +183,26 @@ TEST_CASE_METHOD(Installer, "install: a vendor folder that is a link is installe
   require_removed();
 }
 
+TEST_CASE_METHOD(Installer, "uninstall: a link goes, whatever lies behind it") {
+  const Way way = each_way();
+  write("disk/sources/op_host/add.cpp", "mine");
+  write("disk/file", "mine");
+  ok("opkg extract x.run -o disk; cp -r disk/customize disk/closed");
+  ok(way.install() + "; " + way.uninstall());
+  const std::string uninstall = unprivileged(way.uninstall());
+  ok("chown -R $(id -u) disk; chmod 0 disk/closed; chmod a-w disk");
+  const std::string behind = stamps("disk/customize");
+  for (const char* const target : {"sources", "file", "closed", "closed/x", "no/where",
+                                   "../opp/vendors/customize", "customize"}) {
+    INFO(target);
+    const std::string said = ok(format("ln -s ../../disk/{} {}; {}", target, kHome, uninstall));
+    CHECK(opkg::contains(said, "lost: AddCustom") == (target == std::string("customize")));
+    require_removed();
+  }
+  CHECK(stamps("disk/customize") == behind);
+  CHECK(read("disk/sources/op_host/add.cpp") == "mine");
+}
+
 TEST_CASE_METHOD(Installer, "install: a vendor's own set_env.bash and uninstall.sh are kept") {
   const Way way = each_way();
   const Files own = {{"bin/set_env.bash", "export ASCEND_CUSTOM_OPP_PATH=$(dirname $0)/..\n"},
