@@ -111,19 +111,6 @@ void compare(const Operators& old_ops, const Operators& new_ops, Difference& dif
   compare_ops(old_ops, new_ops, differing, difference.ops);
 }
 
-Twins pair_up(const std::vector<Package>& before, const std::vector<Package>& after) {
-  std::set<std::pair<std::string_view, size_t>> unmatched;
-  for (const Package& package : after) unmatched.emplace(package.vendor, unmatched.size());
-  Twins twins;
-  for (const Package& package : before) {
-    const auto twin = unmatched.lower_bound({package.vendor, 0});
-    const bool has_twin = twin != unmatched.end() && twin->first == package.vendor;
-    twins.push_back(has_twin ? std::optional(unmatched.extract(twin).value().second)
-                             : std::nullopt);
-  }
-  return twins;
-}
-
 void compare_vendors(const std::vector<Operators>& before, const std::vector<Operators>& after,
                      const Twins& twins, Difference& difference) {
   const Package no_package;

@@ -8,8 +8,8 @@ namespace {
 
 // All the vendors of one source, as a caller meets them.
 struct Interface {
-  explicit Interface(std::span<const Operators> packages) {
-    for (const Operators& operators : packages) add(operators);
+  explicit Interface(const std::vector<const Operators*>& vendors) {
+    for (const Operators* const operators : vendors) add(*operators);
   }
 
   void add(const Operators& operators) {
@@ -354,26 +354,46 @@ class InterfaceDiff {
   std::vector<InterfaceChange> changes_;
 };
 
+// Of an op that several vendors have, the first one's counts. So twins stand in their old order,
+// ahead of the rest.
+std::vector<const Operators*> in_order(const std::vector<Operators>& vendors, const Twins& twins) {
+  std::vector<const Operators*> ordered;
+  std::vector<bool> is_twin(vendors.size());
+  for (const std::optional<size_t> twin : twins) {
+    if (!twin) continue;
+    ordered.push_back(&vendors[*twin]);
+    is_twin[*twin] = true;
+  }
+  for (size_t index = 0; index < vendors.size(); ++index) {
+    if (!is_twin[index]) ordered.push_back(&vendors[index]);
+  }
+  return ordered;
+}
+
 }  // namespace
 
 std::vector<InterfaceChange> compare_interfaces(const std::vector<Operators>& before,
                                                 const std::vector<Operators>& after,
                                                 const Twins& twins) {
-  const Interface old_interface(before);
-  const Interface new_interface(after);
+  const Interface old_interface(in_order(before, {}));
+  const Interface new_interface(in_order(after, twins));
   std::vector<InterfaceChange> changes = InterfaceDiff(old_interface, new_interface).run();
   if (old_interface.shared_ops.empty()) return changes;
   std::set<std::string> said;
   for (const InterfaceChange& change : changes) said.insert(change.text);
   for (size_t index = 0; index < before.size(); ++index) {
     const std::optional<size_t> twin = twins[index];
-    if (!twin) continue;
-    const Interface old_vendor({&before[index], 1});
-    const Interface new_vendor({&after[*twin], 1});
+    const Interface old_vendor({&before[index]});
+    // The callers of a vendor that is gone are left to the others.
+    std::optional<Interface> successor;
+    const Interface& new_vendor =
+        twin ? successor.emplace(std::vector{&after[*twin]}) : new_interface;
     for (InterfaceChange& change : InterfaceDiff(old_vendor, new_vendor).run()) {
-      // An op or a SoC that one vendor lost may have moved to another.
+      // An op or a SoC that one vendor lost may have moved to another. Of several heirs, none is
+      // known to be the one.
       if (change.kind == "soc" || !old_interface.shared_ops.contains(change.op) ||
-          !new_vendor.ops.contains(change.op) || said.contains(change.text)) {
+          !new_vendor.ops.contains(change.op) || new_vendor.shared_ops.contains(change.op) ||
+          said.contains(change.text)) {
         continue;
       }
       change.text = format("in {}, {}", before[index].package().vendor, change.text);

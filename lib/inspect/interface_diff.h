@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cann/operators.h"
+#include "inspect/twins.h"
 
 namespace opkg {
 
@@ -12,9 +13,6 @@ struct InterfaceChange {
   // It can break a program or a graph that worked with the old package.
   bool is_breaking = false;
 };
-
-// The place in `after` of each vendor of `before`. Vendors of one name pair up in their order.
-using Twins = std::vector<std::optional<size_t>>;
 
 // Callers do not see vendors, so each side counts as one set of ops. An op that several vendors
 // have is also compared in each, since any of them may be the one that is used.

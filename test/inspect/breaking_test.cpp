@@ -139,6 +139,19 @@ TEST_CASE_METHOD(Sandbox, "breaking: an op that two vendors have, for a SoC each
     ok(format("rm -r {}/op_api", home));
     refuses("opkg diff old new --breaking", {"removed API aclnnFmax"});
   }
+  SECTION("another vendor of that name comes, or goes") {
+    write(home + "/NOTES", "changed");
+    ok(format("opkg bundle a -n {} -o 0.tgz; opkg extract 0.tgz -o new/0/vendors", second));
+    ok("opkg diff old new --breaking; opkg diff new old --breaking");
+    CHECK_THAT(run("opkg diff old new").out, Contains("NOTES") && !Contains("removed"));
+  }
+  SECTION("two that differ in a few letters change places") {
+    ok("rm -r new old/b; cp -a old/a old/b");
+    ok("grep -rlI float16 old/b | xargs sed -i s/float16/float32/g");
+    ok("mkdir new; cp -a old/a new/b; cp -a old/b new/a; opkg diff old new --breaking");
+    ok("rm -r new/a");
+    refuses("opkg diff old new --breaking", {"float32, float32 -> float32 is gone"});
+  }
   SECTION("the vendors are united, or split") {
     ok("opkg bundle a b --host-from a -n first -o one.tgz");
     ok("opkg diff old one.tgz --breaking; opkg diff one.tgz old --breaking");
