@@ -17,12 +17,18 @@ bool is_part_of_a_package(const Entry& entry) {
          is_within(entry.path, "op_impl/cpu");
 }
 
+struct Share {
+  Strings ops;
+  bool needs_socs = false;
+};
+
 // A required op is asked of the vendor that has it for most of the required SoCs, or else of the
-// first of all.
-std::vector<Strings> share_out(const VerifyOptions& options, const std::vector<Package>& packages) {
+// first of all. An AICPU op runs on every SoC, so it asks no kernels of its vendor.
+std::vector<Share> share_out(const VerifyOptions& options, const std::vector<Package>& packages) {
   struct Choice {
     size_t package = 0;
     ptrdiff_t socs = -1;
+    bool is_aicpu = false;
   };
   const Strings& ops = options.required_ops;
   std::vector<Choice> choices(ops.size());
@@ -31,14 +37,19 @@ std::vector<Strings> share_out(const VerifyOptions& options, const std::vector<P
     for (size_t at = 0; at < ops.size(); ++at) {
       const Operator* const op = operators.find_by_op_or_api(ops[at]);
       if (op == nullptr) continue;
+      const bool is_aicpu = op->aicpu != nullptr;
       const ptrdiff_t socs = std::ranges::count_if(
           options.required_socs,
-          [&](const std::string& soc) { return op->has_kernels_on(soc_of_chip(soc)); });
-      if (socs > choices[at].socs) choices[at] = {index, socs};
+          [&](const std::string& soc) { return is_aicpu || op->has_kernels_on(soc_of_chip(soc)); });
+      if (socs > choices[at].socs) choices[at] = {index, socs, is_aicpu};
     }
   }
-  std::vector<Strings> shares(packages.size());
-  for (size_t at = 0; at < ops.size(); ++at) shares[choices[at].package].push_back(ops[at]);
+  std::vector<Share> shares(packages.size(), {.needs_socs = ops.empty()});
+  for (size_t at = 0; at < ops.size(); ++at) {
+    Share& share = shares[choices[at].package];
+    share.ops.push_back(ops[at]);
+    share.needs_socs = share.needs_socs || !choices[at].is_aicpu;
+  }
   return shares;
 }
 
@@ -48,15 +59,14 @@ std::vector<PackageSummary> verify(const std::vector<Package>& packages,
                                    const VerifyOptions& options, Report& report) {
   const std::optional<Toolkit> toolkit =
       options.toolkit.empty() ? std::nullopt : find_toolkit(options.toolkit).chosen;
-  const std::vector<Strings> required_ops = share_out(options, packages);
+  const std::vector<Share> shares = share_out(options, packages);
   std::vector<Operators> checked;
   std::vector<PackageSummary> summaries;
   for (const Package& package : packages) {
     if (!package.traits.is_loose && std::ranges::none_of(package.entries, is_part_of_a_package)) {
       throw Error(package.source, "it holds no kernel and no other file of a package");
     }
-    const Strings& ops = required_ops[checked.size()];
-    const bool needs_socs = !ops.empty() || options.required_ops.empty();
+    const auto& [ops, needs_socs] = shares[checked.size()];
     checked.push_back(
         check_package(package,
                       {.sha256 = true,

@@ -346,6 +346,13 @@ TEST_CASE_METHOD(SoundVendor, "operators: AICPU ops") {
   CHECK(JsonReport(*this, "opkg list customize --json")["/packages/0/ops/2"] ==
         R"({"aicpu":{"function":"Run","library":"libcpu.so"},"name":"Plan","socs":{}})");
   CHECK_THAT(ok("opkg show customize aclnnPlan"), Contains("AICPU of every SoC"));
+
+  ok("mkdir -p vendors/cpu/op_impl; mv customize/op_impl/cpu vendors/cpu/op_impl; mv customize "
+     "vendors");
+  for (const char* const ops : {"Plan", "Plan,Fmax"}) {
+    ok(format("opkg verify vendors --op {} --soc ascend910b", ops));
+  }
+  refuses("opkg verify vendors --op Plan,Fmax --soc ascend310p", {"customize has no kernel"});
 }
 
 TEST_CASE_METHOD(SoundVendor, "operators: against a toolkit") {
