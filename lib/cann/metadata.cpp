@@ -32,6 +32,9 @@ class KernelListReader {
     if (event.keys[2] == "kernelName" && event.kind == JsonKind::string) {
       kernel.listed_entries.emplace_back(event.text);
     }
+    if (event.kind == JsonKind::string && !is_known(event.keys[2], event.text)) {
+      kernel.unknown_variant_value = format("the {} \"{}\"", event.keys[2], event.text);
+    }
     for (size_t index = 0; index < kKeys.size(); ++index) {
       if (event.keys[2] == kKeys[index].first && event.kind == kKeys[index].second) {
         ++counts_[index];
@@ -47,6 +50,11 @@ class KernelListReader {
   }
 
  private:
+  static bool is_known(std::string_view key, std::string_view value) {
+    if (key == "taskRation") return is_one_of(value, {"1:0", "0:1", "1:1", "1:2"});
+    return key != "kernelType" || value == "MIX_AIC" || core_type_number(value, "").has_value();
+  }
+
   static constexpr std::array<std::pair<std::string_view, JsonKind>, 4> kKeys = {
       {{"tilingKey", JsonKind::number},
        {"kernelType", JsonKind::string},

@@ -28,6 +28,8 @@ struct KernelJson {
   std::string_view oddity;  // what only Python would read in it, if anything
   // Of the keys that say how each tiling key's variant runs, one that kernelList lacks.
   std::string_view missing_variant_key;
+  // A value of such a key that the runtime does not know, as in: the kernelType "AIV".
+  std::string unknown_variant_value;
   bool has_variants = false;  // its taskRation is "tilingKey"
   bool has_key_list = false;
   bool has_support_info = false;

@@ -89,12 +89,17 @@ void check_entries(const PackageChecker& checker, const Entry& object, const Ker
 }
 
 void check_variants(const Entry& json, const KernelJson& kernel, Report& report) {
-  if (!kernel.has_variants || kernel.core_type != "MIX" || kernel.missing_variant_key.empty()) {
-    return;
+  if (!kernel.has_variants || kernel.core_type != "MIX") return;
+  if (!kernel.missing_variant_key.empty()) {
+    report.add(
+        kKernelListInvalid, json.place(),
+        format("its taskRation is \"tilingKey\", but not each item of its kernelList has a {}",
+               kernel.missing_variant_key));
+  } else if (!kernel.unknown_variant_value.empty()) {
+    report.add(kKernelListInvalid, json.place(),
+               format("its kernelList has {}, which the runtime does not know",
+                      kernel.unknown_variant_value));
   }
-  report.add(kKernelListInvalid, json.place(),
-             format("its taskRation is \"tilingKey\", but not each item of its kernelList has a {}",
-                    kernel.missing_variant_key));
 }
 
 // The facts of a JSON that indexing would take for a kernel's, or null.

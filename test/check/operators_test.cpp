@@ -107,6 +107,11 @@ TEST_CASE_METHOD(SoundVendor, "operators: kernels that the runtime cannot load")
         json, "\"kernelList\": [\n  {",
         R"("kernelList": [{"tilingKey": 0, "kernelType": "MIX_AIC", "taskRation": "1:2", "crossCoreSync": 1, )");
     finds({});
+    for (const auto& [known, unknown] : {std::pair{"1:2", "2:1"}, {"MIX_AIC", "MIX_CUBE"}}) {
+      replace(json, known, unknown);
+      CHECK_THAT(finds({"error kernel-list-invalid"}), Contains(unknown));
+      replace(json, unknown, known);
+    }
     replace(summary, "multiKernelType", "other");
     finds({"error summary-disagrees"});
   }
