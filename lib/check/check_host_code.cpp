@@ -32,19 +32,28 @@ const Rule kLinksAllApis{
 
 constexpr std::string_view kToolkitApis = "libopapi.so";
 
+// The graph engine searches no subfolders.
+bool is_in_prototype_folder(std::string_view path) {
+  return is_one_of(parent_of(path),
+                   {"op_proto", "op_proto/lib/linux/aarch64", "op_proto/lib/linux/x86_64"});
+}
+
 // `types` are the ops with kernels. A package may leave some to aclnn alone, so only a library that
 // names no op at all counts against it.
 void check_prototypes(const Operators& operators, const Strings& types, Report& report) {
   const Package& package = operators.package();
   const Entry* foreign = nullptr;
   for (const Entry& entry : entries_in(package.entries, "op_proto")) {
-    if (locate(entry.path).role != Role::host_library) continue;
+    if (locate(entry.path).role != Role::host_library || !is_in_prototype_folder(entry.path)) {
+      continue;
+    }
     const auto* const facts = operators.facts().of<LibraryFacts>(entry);
     if (facts == nullptr || !facts->op_types.empty()) return;
     foreign = &entry;
   }
   if (foreign == nullptr) {
-    report.add(kProtoMissing, {package.source, "op_proto"}, "there is no library under op_proto/");
+    report.add(kProtoMissing, {package.source, "op_proto"},
+               "there is no library in op_proto/lib/linux/<cpu>/");
   } else {
     report.add(kProtoMissing, foreign->place(),
                format("this library has no prototype for {}", some_of(types, 3)));

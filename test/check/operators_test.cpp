@@ -263,6 +263,10 @@ TEST_CASE_METHOD(SoundVendor, "operators: tiling and prototypes") {
     ok("rm -r customize/op_proto");
     finds({"warning proto-missing"});
   }
+  SECTION("a prototype library in a folder that is not searched") {
+    ok(format("cd customize/op_proto; mv lib/linux/*/*.so {}", GENERATE("lib", "lib/linux")));
+    CHECK_THAT(finds({"warning proto-missing"}), Contains("op_proto/lib/linux/<cpu>/"));
+  }
   SECTION("another package's prototype library") {
     const std::string proto =
         format("customize/op_proto/lib/linux/{}/libcust_opsproto_rt2.0.so", kHostCpu);
