@@ -184,9 +184,16 @@ void Operators::add_tiling() {
   const auto* const facts =
       tiling_library_ != nullptr ? facts_->of<LibraryFacts>(*tiling_library_) : nullptr;
   if (facts == nullptr) return;
+  // An API library names every op too, but calls nothing that registers one.
+  const DynamicLibrary& library = facts->library;
+  const bool is_api_alone =
+      library.has_import_with("NnopbaseGetExecutor") &&
+      std::ranges::none_of(std::array{"SetTiling", "OpImplRegister", "OpBinInfo"},
+                           [&](const char* part) { return library.has_import_with(part); });
   for (auto& [type, op] : ops_) {
     const Declaration* const declared = op.declaration();
-    op.has_tiling = facts->op_types.contains(declared != nullptr ? declared->type : type);
+    op.has_tiling =
+        !is_api_alone && facts->op_types.contains(declared != nullptr ? declared->type : type);
   }
 }
 

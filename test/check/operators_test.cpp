@@ -259,6 +259,15 @@ TEST_CASE_METHOD(SoundVendor, "operators: tiling and prototypes") {
     CHECK_THAT(finds({"error tiling-missing"}),
                Contains("libcust_opmaster_rt2.0.so") && Contains("AddCustom, Fmax"));
   }
+  SECTION("an API library in its place") {
+    const std::string source = host_source() +
+                               "int NnopbaseGetExecutor(void);\n"
+                               "int get(void) { return NnopbaseGetExecutor(); }\n";
+    library(tiling, source);
+    CHECK_THAT(finds({"error tiling-missing"}), Contains("AddCustom") && Contains("Fmax"));
+    library(tiling, source + "int SetTiling(void);\nint set(void) { return SetTiling(); }\n");
+    finds({});
+  }
   SECTION("no prototype library") {
     ok("rm -r customize/op_proto");
     finds({"warning proto-missing"});
