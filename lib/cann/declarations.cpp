@@ -77,14 +77,25 @@ class OpReader {
   Strings attribute_order_;
 };
 
+std::string misfit_of(const JsonEvent& event) {
+  const bool is_leaf = event.keys.size() >= 3;
+  if (event.kind == (is_leaf ? JsonKind::string : JsonKind::object)) return {};
+  return format("{} is not {}",
+                event.keys.empty() ? "its top level"
+                                   : join(Strings(event.keys.begin(), event.keys.end()), "."),
+                is_leaf ? "a string" : "an object");
+}
+
 // Both files map each op's type to sections of strings.
-std::string_view read_ops(Bytes json, const std::function<void(AicpuOp)>& keep) {
+std::string_view read_ops(Bytes json, std::string& misfit,
+                          const std::function<void(AicpuOp)>& keep) {
   std::optional<OpReader> op;
   const auto finish_op = [&] {
     if (op) keep(std::move(*op).finish());
     op.reset();
   };
   const std::string_view oddity = scan_json(json, [&](const JsonEvent& event) {
+    if (misfit.empty()) misfit = misfit_of(event);
     if (event.keys.size() == 1) {
       finish_op();
       if (event.kind == JsonKind::object && !event.keys[0].empty()) op.emplace(event.keys[0]);
@@ -100,13 +111,15 @@ std::string_view read_ops(Bytes json, const std::function<void(AicpuOp)>& keep) 
 
 OpsInfo read_ops_info(Bytes json) {
   OpsInfo info;
-  info.oddity = read_ops(json, [&](AicpuOp op) { info.ops.push_back(std::move(op.declaration)); });
+  info.oddity = read_ops(json, info.misfit,
+                         [&](AicpuOp op) { info.ops.push_back(std::move(op.declaration)); });
   return info;
 }
 
 AicpuConfig read_aicpu_config(Bytes json) {
   AicpuConfig config;
-  read_ops(json, [&](AicpuOp op) { config.ops.push_back(std::move(op)); });
+  std::string misfit;  // Another engine reads this file, by rules of its own.
+  read_ops(json, misfit, [&](AicpuOp op) { config.ops.push_back(std::move(op)); });
   return config;
 }
 

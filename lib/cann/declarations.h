@@ -36,6 +36,8 @@ struct Declaration {
 struct OpsInfo {
   std::vector<Declaration> ops;
   std::string_view oddity;  // what only Python would read in it, if anything
+  // The first value that is out of the form {op: {section: {key: "text"}}}, and why.
+  std::string misfit;
 };
 
 // An op that runs on the device's own CPU cores, from one library that serves every SoC.

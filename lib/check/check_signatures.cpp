@@ -7,6 +7,10 @@ const Rule kOpsInfoInvalid{
     "ops-info-invalid", Severity::error,
     "the op's dtypes and formats cannot be paired, so it is refused or given the wrong ones",
     "give each tensor's DataType and Format the same number of items", Affects::graphs};
+const Rule kOpsInfoMalformed{
+    "ops-info-malformed", Severity::error,
+    "the graph engine refuses the file, and with it all of this vendor's ops for that SoC",
+    "generate it again; by hand, write every value in quotes", Affects::graphs};
 const Rule kSignatureWithoutKernel{
     "signature-without-kernel", Severity::error,
     "calls with these types fail, and graphs must compile the op on the device",
@@ -74,6 +78,12 @@ void check_op(const PackageChecker& checker, const Operator& op, const std::stri
 }
 
 }  // namespace
+
+void check_ops_info_form(const PackageChecker& checker, const Entry& entry) {
+  const auto* const info = checker.facts_of<OpsInfo>(entry);
+  if (info == nullptr || info->misfit.empty()) return;
+  checker.report().add(kOpsInfoMalformed, entry.place(), info->misfit);
+}
 
 void check_signatures(const PackageChecker& checker) {
   for (const auto& [type, op] : checker.operators().ops()) {

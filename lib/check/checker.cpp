@@ -93,6 +93,7 @@ void PackageChecker::check(const Visit& file) {
   check_standard<KernelJson>(*this, entry);
   check_standard<KernelList>(*this, entry);
   check_standard<OpsInfo>(*this, entry);
+  check_ops_info_form(*this, entry);
 }
 
 void PackageChecker::finish() {

@@ -50,7 +50,8 @@ void check_coverage(const PackageChecker& checker);
 // Where an op's kernels would lie, so that --allow can name an op or a SoC.
 std::string op_path(const Operator& op, std::string_view soc);
 
-// check_signatures.cpp: the dtypes that an op declares against those that are built.
+// check_signatures.cpp: what an op declares, and its dtypes against those that are built.
+void check_ops_info_form(const PackageChecker& checker, const Entry& entry);
 void check_signatures(const PackageChecker& checker);
 
 // check_apis.cpp: the headers, the API library and the ops against each other.

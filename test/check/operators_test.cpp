@@ -198,6 +198,15 @@ TEST_CASE_METHOD(SoundVendor, "operators: declared signatures against the kernel
     ok("sed -i s/float16/int8/ " + json);
     CHECK_THAT(finds({"warning signature-undeclared"}), Contains("int8"));
   }
+  SECTION("a value that the graph engine cannot read") {
+    const auto [keys, message] = GENERATE(table<std::string, std::string>(
+        {{R"("dynamicFormat": {"flag": true})", "AddCustom.dynamicFormat.flag is not a string"},
+         {R"("attr_axis": {"defaultValue": [1]})",
+          "AddCustom.attr_axis.defaultValue is not a string"},
+         {R"("note": "mine")", "AddCustom.note is not an object"}}));
+    declare(tensors("float16", "ND") + ", " + keys);
+    CHECK_THAT(finds({"error ops-info-malformed"}), Contains(message));
+  }
   SECTION("lists of different lengths") {
     declare(tensors("float16,float16", "ND"));
     CHECK_THAT(finds({"error ops-info-invalid"}), Contains("x has 2 dtypes, but x has 1 format"));
