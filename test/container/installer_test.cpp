@@ -69,6 +69,13 @@ TEST_CASE_METHOD(Installer, "installer: --extract loses no file, and mixes no pa
   CHECK_THAT(ok(way.install("--extract=stage")), Contains(".opkg-kept-customize-1"));
   require_same(files("stage/.opkg-kept-customize-1"), edits);
   CHECK(read("stage/packages/NOTES") == "mine");
+  // From within the folder that is replaced.
+  ok(format("cp x.run {0}", home));
+  CHECK_THAT(ok(format("applets=$PWD/applets; cd {}; {} x.run --extract=../../..", home,
+                       way.shell == "dash" ? "dash" : "PATH=$applets sh")),
+             Contains(".opkg-kept-customize-2") && Contains("x.run"));
+  CHECK(hidden_names("stage") == ".opkg-kept-customize-1\n.opkg-kept-customize-2\n");
+  ok("opkg diff x.run " + home);
   bundle("other.run", {"Mul"});
   ok(way.install("--extract=stage", "other.run") + "; opkg diff other.run " + home);
 }
