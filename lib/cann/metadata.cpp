@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <set>
 
 #include "base/json_scan.h"
 
@@ -64,10 +65,18 @@ class KernelListReader {
   std::array<size_t, kKeys.size()> counts_ = {};
 };
 
+// In this mode the op's own code spells the keys, and the runtime compares them as text.
+bool is_custom_key_mode(const JsonEvent& mode) {
+  return mode.kind == JsonKind::number && mode.text == "2";
+}
+
 void take_support_info(const JsonEvent& event, KernelJson& kernel) {
   kernel.support.take(event, 1);
   if (event.keys.size() > 3) return;
   if (event.is_string_at({"*", "staticKey"})) kernel.static_key = event.text;
+  if (event.is_at({"*", "simplifiedKeyMode"}) && event.kind == JsonKind::number) {
+    kernel.has_custom_keys = is_custom_key_mode(event);
+  }
   if (event.keys[1] != "simplifiedKey" || event.kind == JsonKind::null) return;
   kernel.has_simplified_key = true;
   if (event.kind == JsonKind::array) kernel.has_key_list = true;
@@ -147,6 +156,7 @@ KernelList read_op_config(Bytes json) {
 
 KernelList read_summary(Bytes json) {
   KernelList summary;
+  std::set<std::string> with_custom_keys;
   summary.oddity = scan_json(json, [&](const JsonEvent& event) {
     if (event.keys.empty()) summary.is_object = event.kind == JsonKind::object;
     if (event.keys.empty() || !summary.is_object) return;
@@ -154,12 +164,18 @@ KernelList read_summary(Bytes json) {
       summary.sections.push_back({event.keys[0], event.kind == JsonKind::object});
     }
     if (event.is_at({"*", "binaryList"})) summary.sections.back().has_list = true;
-    if (event.is_at({"*", "simplifiedKeyMode"})) summary.sections.back().has_key_mode = true;
+    if (event.is_at({"*", "simplifiedKeyMode"})) {
+      summary.sections.back().has_key_mode = true;
+      if (is_custom_key_mode(event)) with_custom_keys.insert(event.keys[0]);
+    }
     if (event.keys.size() < 3 || event.keys[1] != "binaryList") return;
     if (event.keys.size() == 3) add_item(summary, {.op_type = event.keys[0]});
     if (event.keys.size() > 3) take_summary_key(event, summary.items.back());
     take_key(event, 3, summary.items.back());
   });
+  for (KernelList::Item& item : summary.items) {
+    item.has_custom_keys = with_custom_keys.contains(item.op_type);
+  }
   return summary;
 }
 

@@ -32,6 +32,7 @@ struct KernelJson {
   std::string unknown_variant_value;
   bool has_variants = false;  // its taskRation is "tilingKey"
   bool has_key_list = false;
+  std::optional<bool> has_custom_keys;  // nothing without a simplifiedKeyMode
   bool has_support_info = false;
   bool has_simplified_key = false;
   bool is_for_cuda = false;
@@ -56,6 +57,7 @@ struct KernelList {
     bool has_bad_key = false;      // one that is no text, or is empty
     bool has_foreign_key = false;  // one that does not start with its op's type
     bool has_variants = false;     // multiKernelType
+    bool has_custom_keys = false;  // by its op's simplifiedKeyMode
   };
   // A key at the top of a summary.
   struct Section {

@@ -14,8 +14,8 @@ const Rule kSummaryEntryInvalid{"summary-entry-invalid", Severity::error,
                                 "calls that need this kernel do not find it", kIndexAgain,
                                 Affects::aclnn};
 const Rule kSummaryDisagrees{"summary-disagrees", Severity::error,
-                             "the kernel is launched on the wrong cores", kIndexAgain,
-                             Affects::aclnn};
+                             "the kernel is launched on the wrong cores, or is not found",
+                             kIndexAgain, Affects::aclnn};
 
 std::string entry_problem(const KernelList::Item& item) {
   if (item.object.empty()) return "has no binPath";
@@ -53,7 +53,13 @@ void check_summary_entry(const Entry& file, const KernelList::Item& item, const 
   if (const std::string problem = entry_problem(item); !problem.empty()) {
     report.add(kSummaryEntryInvalid, file.place(), format("the entry of {} {}", name, problem));
   }
-  if (kernel == nullptr || !item.core_type) return;
+  if (kernel == nullptr) return;
+  if (kernel->has_custom_keys && kernel->has_custom_keys != item.has_custom_keys) {
+    report.add(kSummaryDisagrees, file.place(),
+               format("its simplifiedKeyMode for {} is not that of {}", item.op_type, name),
+               "remove any kernel of an older build, and run `opkg index` again");
+  }
+  if (!item.core_type) return;
   const auto own = core_type_number(kernel->core_type, "");
   // CANN writes -1 for the one SoC that has a single kind of core.
   if (own && own != item.core_type && item.core_type != -1) {

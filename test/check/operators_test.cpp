@@ -56,6 +56,28 @@ TEST_CASE_METHOD(SoundVendor,
   finds({});
 }
 
+TEST_CASE_METHOD(SoundVendor, "operators: a summary and its kernels must agree on custom keys") {
+  const std::string usual = R"("simplifiedKeyMode": 0)";
+  const std::string custom = R"("simplifiedKeyMode": 2)";
+  SECTION("only the summary has them") {
+    replace(summary, R"("Fmax": {)" + usual, R"("Fmax": {)" + custom);
+    CHECK_THAT(finds({"error summary-disagrees"}), Contains("simplifiedKeyMode for Fmax"));
+  }
+  SECTION("only a kernel has them") {
+    replace(json, usual, custom);
+    CHECK_THAT(finds({"error summary-disagrees"}), Contains("simplifiedKeyMode for AddCustom"));
+  }
+  SECTION("both have them") {
+    ok(format("sed -i 's/{}/{}/' {}/kernel/ascend910b/fmax/*.json", usual, custom, tbe));
+    index();
+    finds({});
+  }
+  SECTION("the runtime reads the other modes alike") {
+    replace(summary, usual, R"("simplifiedKeyMode": 1)");
+    finds({});
+  }
+}
+
 TEST_CASE_METHOD(SoundVendor, "operators: one op must have the same parameters on each SoC") {
   tree.op("AddCustom", k310p).op("Fmax", k310p);
   refresh();
