@@ -223,7 +223,8 @@ TEST_CASE_METHOD(Vendor, "verify: faults of the host libraries") {
   }
 }
 
-TEST_CASE_METHOD(WithTree, "verify: a library whose registry is staler than its kernels") {
+TEST_CASE_METHOD(WithTree, "verify: a library whose registry is staler than its kernels",
+                 "[slow]") {
   ok("opkg pack tree -o out");
   const auto findings = [&](const Strings& ops, int exit_code) {
     write("host.cpp", host_code(ops));

@@ -29,7 +29,8 @@ struct Installed : Sandbox {
 
 }  // namespace
 
-TEST_CASE_METHOD(Installed, "cmake: find_package packs at build time and follows every change") {
+TEST_CASE_METHOD(Installed, "cmake: find_package packs at build time and follows every change",
+                 "[slow]") {
   const std::string generator = GENERATE("Ninja", "Unix Makefiles");
   ok(format("{} -S examples/find_package -B build -G '{}' -DCMAKE_PREFIX_PATH=\"$PWD/the prefix\"",
             cmake(), generator));
@@ -111,7 +112,7 @@ TEST_CASE_METHOD(Installed, "cmake: the options, from another directory") {
   CHECK(exists("build/packing/here/libopregistry.a"));
 }
 
-TEST_CASE_METHOD(Installed, "cmake: one preset switches a CANN project over") {
+TEST_CASE_METHOD(Installed, "cmake: one preset switches a CANN project over", "[slow]") {
   const std::string generator = GENERATE("Ninja", "Unix Makefiles");
   ok(
       format("OPKG_PREFIX=\"$PWD/the prefix\" cmake -S examples/launcher -B build -G '{}' --preset "

@@ -3,7 +3,8 @@
 
 namespace test {
 
-TEST_CASE_METHOD(WithTree, "installer: without its decompressor it says so, and changes nothing") {
+TEST_CASE_METHOD(WithTree, "installer: without its decompressor it says so, and changes nothing",
+                 "[slow]") {
   const std::string program = GENERATE("gzip", "xz", "zstd");
   ok("opkg bundle tree -o x.run --compress " + program +
      " && mkdir applets opp\n"

@@ -16,7 +16,7 @@ uint64_t size_of(const Sandbox& box, const std::string& path) { return box.read(
 
 }  // namespace
 
-TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file back") {
+TEST_CASE_METHOD(WithTree, "linking: every linker on both CPUs gives every file back", "[slow]") {
   const std::string cpu = GENERATE("x86_64", "aarch64");
   const auto [several_socs, layout] =
       GENERATE(table<bool, std::string>({{false, ""}, {true, ""}, {true, "--grouped"}}));

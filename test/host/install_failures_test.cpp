@@ -41,7 +41,8 @@ TEST_CASE_METHOD(Shipped, "install: --strict stops at any finding, and --allow a
   ok(install + " --allow proto-missing; test -d ops/vendors/customize");
 }
 
-TEST_CASE_METHOD(Installer, "install: after a signal to a script, folder and config.ini agree") {
+TEST_CASE_METHOD(Installer, "install: after a signal to a script, folder and config.ini agree",
+                 "[slow]") {
   const auto [signal, rerun] =
       GENERATE(table<std::string, Way>({{"TERM", kDash}, {"KILL", kBusybox}, {"KILL", kOpkg}}));
   const auto sweep = [&, name = signal](const std::string& command, const std::string& again,
@@ -101,8 +102,8 @@ TEST_CASE_METHOD(Installer, "install: a vendor that a killed script left aside s
   require_installed();
 }
 
-TEST_CASE_METHOD(Installer,
-                 "install: a lock is taken over if stale, and never awaited in silence") {
+TEST_CASE_METHOD(Installer, "install: a lock is taken over if stale, and never awaited in silence",
+                 "[slow]") {
   const Way way = each_way();
   ok("mkdir -p opp/vendors");
   // No process has the first id. The second is in use again, by one that started at another time.

@@ -47,7 +47,8 @@ TEST_CASE_METHOD(Installer, "install: an upgrade drops old kernels, and leaves o
 }
 
 TEST_CASE_METHOD(Installer,
-                 "install: config.ini has our vendor once and first, and keeps the others") {
+                 "install: config.ini has our vendor once and first, and keeps the others",
+                 "[slow]") {
   const Way way = each_way();
   for (const auto& [before, others] : std::map<std::string, std::string>{
            {"", "\n"},
@@ -132,7 +133,7 @@ TEST_CASE_METHOD(Installer, "install: libraries for another CPU need --force") {
   require_installed();
 }
 
-TEST_CASE_METHOD(Installer, "install: a library that needs a newer glibc needs --force") {
+TEST_CASE_METHOD(Installer, "install: a library that needs a newer glibc needs --force", "[slow]") {
   const Way way = each_way();
   const auto bundle_needing = [&](const std::string& version) {
     write("libc.map", format("GLIBC_{} {{ novelty; }};", version));

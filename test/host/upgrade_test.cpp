@@ -8,7 +8,8 @@ const std::string kSources = kTbe + "/customize_impl/dynamic";
 
 }  // namespace
 
-TEST_CASE_METHOD(Installer, "upgrade: each way upgrades and removes what any other installed") {
+TEST_CASE_METHOD(Installer, "upgrade: each way upgrades and removes what any other installed",
+                 "[slow]") {
   const Way way = each_way();
   bundle("old.run", {"AddCustom", "Old"});
   bundle("x.run", {"AddCustom", "New"});

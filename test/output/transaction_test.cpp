@@ -74,8 +74,8 @@ TEST_CASE_METHOD(Folder, "transaction: whichever call fails, all changes are mad
   CHECK(failures > 50);
 }
 
-TEST_CASE_METHOD(Folder,
-                 "transaction: after a kill at any call, no file is lost and a rerun heals") {
+TEST_CASE_METHOD(Folder, "transaction: after a kill at any call, no file is lost and a rerun heals",
+                 "[slow]") {
   const Disk disk = each_disk();
   for (size_t call = 0; run_until_killed(disk, call, [&] { change_all(); }); ++call) {
     INFO("call " << call);

@@ -89,44 +89,46 @@ const std::string kInstall =
 
 }  // namespace
 
-TEST_CASE_METHOD(Sweep, "sweep: a first pack") {
+TEST_CASE_METHOD(Sweep, "sweep: a first pack", "[slow]") {
   sweep("true", "pack tree -o out -c base --depfile out/d");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: pack over earlier outputs") {
+TEST_CASE_METHOD(Sweep, "sweep: pack over earlier outputs", "[slow]") {
   sweep("opkg pack tree -o out -c base; rm tree/op_kernel/binary/dynamic/helper.h; " + kEdit,
         "pack tree -o out -c base");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: kernels, with its indexing") {
+TEST_CASE_METHOD(Sweep, "sweep: kernels, with its indexing", "[slow]") {
   sweep(
       format("opkg kernels tree -o out; cp out/AddCustom_op_resource.h out/Gone_op_resource.h; {}",
              kUnindex),
       "kernels tree -o out");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: index") { sweep(kUnindex, format("index {} -s ascend910b", kSoc)); }
+TEST_CASE_METHOD(Sweep, "sweep: index", "[slow]") {
+  sweep(kUnindex, format("index {} -s ascend910b", kSoc));
+}
 
-TEST_CASE_METHOD(Sweep, "sweep: bundle") {
+TEST_CASE_METHOD(Sweep, "sweep: bundle", "[slow]") {
   sweep("opkg bundle tree -o x.run; " + kEdit, "bundle tree -o x.run");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: extract") {
+TEST_CASE_METHOD(Sweep, "sweep: extract", "[slow]") {
   sweep(format("opkg extract tree -o x; {}; opkg bundle tree -o x.run", kEdit),
         "extract x.run -o x");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: extract --section") {
+TEST_CASE_METHOD(Sweep, "sweep: extract --section", "[slow]") {
   sweep("true", "extract tree -o x --section .text");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: install") { sweep(kInstall, "install acme"); }
+TEST_CASE_METHOD(Sweep, "sweep: install", "[slow]") { sweep(kInstall, "install acme"); }
 
-TEST_CASE_METHOD(Sweep, "sweep: uninstall") {
+TEST_CASE_METHOD(Sweep, "sweep: uninstall", "[slow]") {
   sweep(kInstall, "uninstall acme", "test ! -e opp/vendors/acme");
 }
 
-TEST_CASE_METHOD(Sweep, "sweep: meta") {
+TEST_CASE_METHOD(Sweep, "sweep: meta", "[slow]") {
   sweep("true", format("meta {}/*/*.o --block-dim 8", kSoc));
 }
 

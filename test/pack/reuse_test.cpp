@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Packed, "reuse: no file of another op is opened, and yet each i
                                 !Contains("binary/ascend910b/mul/Mul"));
 }
 
-TEST_CASE_METHOD(Packed, "reuse: after any edit the findings are a clean run's") {
+TEST_CASE_METHOD(Packed, "reuse: after any edit the findings are a clean run's", "[slow]") {
   const std::string object = tree.kernel("Mul", ".o");
   const std::string json = tree.kernel("Mul", ".json");
   const std::string flags = GENERATE("", " --strict");

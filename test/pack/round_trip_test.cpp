@@ -53,7 +53,7 @@ class RandomTree {
 
 }  // namespace
 
-TEST_CASE_METHOD(Sandbox, "property: what pack and bundle are given comes back") {
+TEST_CASE_METHOD(Sandbox, "property: what pack and bundle are given comes back", "[slow]") {
   const unsigned seed = GENERATE(range(0U, 12U));
   INFO("seed " << seed);
   Tree tree(*this);

@@ -37,8 +37,8 @@ struct Edited : WithTree {
 
 }  // namespace
 
-TEST_CASE_METHOD(Edited,
-                 "staging: without exchange or links, a failed call still changes nothing") {
+TEST_CASE_METHOD(Edited, "staging: without exchange or links, a failed call still changes nothing",
+                 "[slow]") {
   const Disk disk = Disk::without_exchange_links_or_locks;
   std::string error;
   for (size_t call = 0; run_with_fault(disk, call, [&] { pack(); }, error); ++call) {
@@ -50,7 +50,8 @@ TEST_CASE_METHOD(Edited,
 }
 
 TEST_CASE_METHOD(Edited,
-                 "rebuild: a kill at any call leaves no state that hides work from the next run") {
+                 "rebuild: a kill at any call leaves no state that hides work from the next run",
+                 "[slow]") {
   const Disk disk = Disk::without_exchange;
   for (size_t call = 0; run_until_killed(disk, call, [&] { pack(); }); ++call) {
     INFO("call " << call);
