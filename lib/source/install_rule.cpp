@@ -71,6 +71,9 @@ void add_item(InstallRule& rule, List list, const std::string& word) {
 
 InstallRule::InstallRule(const Strings& words, ScriptPlace its_place)
     : place(std::move(its_place)) {
+  if (std::ranges::any_of(words, [](const std::string& word) { return has(word, '\0'); })) {
+    throw FormatError("file(INSTALL) holds a NUL byte");
+  }
   List list = List::sources;
   for (size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
@@ -85,9 +88,7 @@ InstallRule::InstallRule(const Strings& words, ScriptPlace its_place)
       add_item(*this, list, word);
     }
   }
-  if (destination.empty() || contains(destination + rename, {"\0", 1})) {
-    throw FormatError("file(INSTALL) has no absolute destination");
-  }
+  if (destination.empty()) throw FormatError("file(INSTALL) has no absolute destination");
 }
 
 std::string InstallRule::target_of(const std::string& source) const {

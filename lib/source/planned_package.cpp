@@ -268,8 +268,8 @@ class PlanReader {
     } else if (rule.is_for_folders && item.target.empty()) {
       throw Error(origin, cause);
     } else {
-      const std::string_view name = rule.is_for_folders ? name_of(item.recorded) : "";
-      take(item, {{.path = std::string(name), .origin = origin, .problem = cause}});
+      const std::string folder = rule.is_for_folders ? normal_path(item.recorded) : "";
+      take(item, {{.path = std::string(name_of(folder)), .origin = origin, .problem = cause}});
     }
   }
 

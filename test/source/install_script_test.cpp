@@ -72,6 +72,25 @@ TEST_CASE_METHOD(WithScript, "install script: what could change the package is r
   refuses("opkg bundle b -o x.run", {"b/cmake_install.cmake", cause, "_CPack_Packages"});
 }
 
+TEST_CASE_METHOD(WithScript, "install script: a damaged rule gives the package no damaged path") {
+  SECTION("a NUL byte") {
+    std::string statement =
+        GENERATE("file(INSTALL DESTINATION ${v} TYPE DIRECTORY FILES /a@)",
+                 "file(INSTALL ${here}/a DESTINATION ${v}/@)", "ADD a RENAME @)");
+    std::ranges::replace(statement, '@', '\0');
+    write_script(statement);
+    refuses("opkg bundle b -o x.run", {"b/cmake_install.cmake", "line 4", "a NUL byte"});
+  }
+  SECTION("a missing folder whose path ends in dots") {
+    write_script(
+        format("file(INSTALL DESTINATION ${{v}}/../op_impl/in TYPE DIRECTORY FILES ${{here}}/{})",
+               GENERATE("gone/.", "gone/too/..")));
+    const std::string report = run("opkg verify b --json").text();
+    CHECK_THAT(report, Contains("but it is missing") && Contains(R"(/gone")") &&
+                           !Contains(R"(/.")") && !Contains(R"(/..")"));
+  }
+}
+
 TEST_CASE_METHOD(WithScript, "install script: one that would take for ever is refused") {
   std::string loops = format("set(long {})\n", std::string(100'000, 'x'));
   for (int level = 0; level < 20; ++level) loops += "foreach(i \"${long}\" 2 3 4 5 6 7 8 9)\n";
