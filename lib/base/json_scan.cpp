@@ -22,7 +22,7 @@ double value_of(std::string_view number) {
 class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
  public:
   Handler(const std::function<void(const JsonEvent&)>& visit, Bytes text)
-      : visit_(visit), has_escapes_(contains(text, "\\")) {}
+      : visit_(visit), has_escapes_(contains(text, "\\")), keys_(kUsualDepth) {}
 
   bool Null() { return emit(JsonKind::null, {}); }
   bool Bool(bool value) { return emit(JsonKind::boolean, value ? "true" : "false"); }
@@ -59,6 +59,8 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   JsonFlaw flaw() const { return flaw_; }
 
  private:
+  static constexpr size_t kUsualDepth = 8;
+
   // RapidJSON turns the escape of a pair's second half, if it stands alone, into these bytes.
   void note_surrogate(std::string_view text) {
     for (size_t at = has_escapes_ ? text.find('\xED') : std::string_view::npos;

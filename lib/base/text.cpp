@@ -1,7 +1,7 @@
 #define FMT_HEADER_ONLY
 #include "base/text.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/ConvertUTF.h>
 
 #include <array>
@@ -26,7 +26,11 @@ std::string lower(std::string_view text) {
   return folded;
 }
 
-std::string_view trim(std::string_view text) { return llvm::StringRef(text).trim(); }
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && llvm::isSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && llvm::isSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
@@ -35,7 +39,9 @@ std::string_view without_bom(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
   while (!text.empty()) {
-    const size_t end = std::min(text.find_first_of(separators), text.size());
+    const size_t end =
+        std::min(separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators),
+                 text.size());
     if (end > 0) parts.push_back(text.substr(0, end));
     text.remove_prefix(std::min(end + 1, text.size()));
   }
@@ -50,14 +56,19 @@ std::optional<uint64_t> parse_number(std::string_view digits) {
 }
 
 std::string hex(Bytes bytes) {
+  std::string text;
+  append_hex(text, bytes);
+  return text;
+}
+
+void append_hex(std::string& text, Bytes bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text(bytes.size() * 2, '\0');
-  auto digit = text.begin();
+  text.resize(text.size() + (2 * bytes.size()));
+  auto digit = text.end() - (2 * std::ssize(bytes));
   for (const char c : bytes) {
     *digit++ = kDigits[static_cast<unsigned char>(c) >> 4];
     *digit++ = kDigits[c & 15];
   }
-  return text;
 }
 
 std::string human_size(uint64_t bytes) {

@@ -46,8 +46,16 @@ bool has(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
 }
 
-inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return has(choices, text);
+// Every key of every JSON file comes through here. Spelled out at each call, with the choices
+// known, a comparison takes a few instructions.
+[[gnu::always_inline]] inline bool is_one_of(std::string_view text,
+                                             std::initializer_list<std::string_view> choices) {
+  bool is_found = false;
+#pragma GCC unroll 16
+  for (const std::string_view choice : choices) {
+    is_found = is_found || (text.size() == choice.size() && text.starts_with(choice));
+  }
+  return is_found;
 }
 
 template <typename Range>
@@ -81,6 +89,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 std::optional<uint64_t> parse_number(std::string_view digits);
 std::string hex(Bytes bytes);
+void append_hex(std::string& text, Bytes bytes);
 std::string human_size(uint64_t bytes);
 
 // Returns text such as "1 file" or "2 files".

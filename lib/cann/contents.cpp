@@ -45,8 +45,10 @@ bool is_made_by_runtime(std::string_view path) {
 bool is_litter(std::string_view path) {
   // Nearly every path starts with these folders, whose names are no litter.
   if (is_within(path, kTbeFolder)) path = path_below(path, kTbeFolder);
-  for (; !path.empty(); path = path_below(path, first_component(path))) {
-    if (is_litter_name(first_component(path))) return true;
+  while (!path.empty()) {
+    const std::string_view name = first_component(path);
+    if (is_litter_name(name)) return true;
+    path = path_below(path, name);
   }
   return false;
 }

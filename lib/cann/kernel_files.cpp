@@ -15,7 +15,7 @@ Magic magic_named(std::string_view name) {
 
 class KernelJsonReader {
  public:
-  void take(const JsonEvent& event) {
+  [[gnu::flatten]] void take(const JsonEvent& event) {
     if (event.keys.empty()) return;
     const std::string_view key = event.keys[0];
     if (event.keys.size() == 1) {

@@ -12,7 +12,7 @@ namespace {
 
 class SummaryReader {
  public:
-  void take(const JsonEvent& event) {
+  [[gnu::flatten]] void take(const JsonEvent& event) {
     const size_t depth = event.keys.size();
     if (depth == 0) is_object_ = event.kind == JsonKind::object;
     if (depth == 0 || !is_object_) return;
@@ -112,7 +112,7 @@ class SummaryReader {
 
 class OpConfigReader {
  public:
-  void take(const JsonEvent& event) {
+  [[gnu::flatten]] void take(const JsonEvent& event) {
     if (event.keys.empty() || event.keys[0] != "binList") return;
     if (event.keys.size() == 1) {
       *this = {};

@@ -28,17 +28,20 @@ Location locate_list(std::string_view below, Role role) {
   return location;
 }
 
-Location locate_kernel(std::string_view below) {
-  Location location = in_soc_folder(below, Role::other);
-  const std::string_view folder = parent_of(below);
-  if (location.soc.empty()) return location;
-  if (parent_of(folder) != location.soc) {
-    location.category = category_of(parent_of(folder), location.soc);
-    if (location.category.empty()) return location;
+// `folder` is <soc>/<op>, or <soc>/<category>/<op>.
+Location locate_kernel(std::string_view folder, std::string_view name) {
+  Location location{.soc = first_component(folder)};
+  std::string_view op_folder = path_below(folder, location.soc);
+  if (const std::string_view category = first_component(op_folder);
+      category.size() < op_folder.size()) {
+    op_folder = path_below(op_folder, category);
+    if (!has(kBuiltInCategories, category) || contains(op_folder, "/")) return location;
+    location.category = category;
   }
-  location.op_folder = name_of(folder);
-  if (has_suffix(below, ".o")) location.role = Role::kernel_object;
-  if (has_suffix(below, ".json")) location.role = Role::kernel_json;
+  location.op_folder = op_folder;
+  if (op_folder.empty()) return location;
+  if (has_suffix(name, ".o")) location.role = Role::kernel_object;
+  if (has_suffix(name, ".json")) location.role = Role::kernel_json;
   return location;
 }
 
@@ -57,7 +60,11 @@ Location locate(std::string_view path) {
     return locate_list(path_below(path, kConfigFolder),
                        is_summary ? Role::summary : Role::op_config);
   }
-  if (is_within(path, kKernelFolder)) return locate_kernel(path_below(path, kKernelFolder));
+  if (is_within(path, kKernelFolder)) {
+    const std::string_view below = path_below(path, kKernelFolder);
+    if (below.size() <= name.size()) return {};
+    return locate_kernel(below.substr(0, below.size() - name.size() - 1), name);
+  }
   if (is_within(path, kTbeFolder) &&
       first_component(path_below(path, kTbeFolder)).ends_with("_impl")) {
     return {Role::kernel_source};

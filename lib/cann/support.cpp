@@ -39,7 +39,7 @@ std::span<const Support::Slot> interned_slots(const std::vector<Support::Slot>& 
   return *known.insert(slots).first;
 }
 
-void SupportReader::take(const JsonEvent& event) {
+[[gnu::flatten]] void SupportReader::take(const JsonEvent& event) {
   const std::string_view key = event.keys[depth_];
   const size_t level = event.keys.size() - depth_ - 1;
   const bool is_output = key == "outputs";

@@ -53,23 +53,24 @@ class OtherFiles {
   }
 
   void look_at_index(const Entry& index) {
+    const Location list = locate(index.path);
     if (const auto* const config = facts_.of<OpConfig>(index)) {
-      for (const OpConfig::Item& item : config->items) follow(index, item.json);
+      for (const OpConfig::Item& item : config->items) follow(index, list, item.json);
     }
     const auto* const summary = facts_.of<Summary>(index);
     if (summary == nullptr) return;
     add(survive_summary(facts_, index), name_of(index.path) == kSummaryName);
     for (const auto& [type, op] : summary->ops) {
       for (const Summary::Item& item : op.items) {
-        follow(index, item.object);
-        follow(index, item.other_json);
+        follow(index, list, item.object);
+        follow(index, list, item.other_json);
       }
     }
   }
 
-  void follow(const Entry& index, std::string_view named) {
+  void follow(const Entry& index, const Location& list, std::string_view named) {
     if (named.empty()) return;
-    const std::string path = listed_kernel_path(locate(index.path), named);
+    const std::string path = listed_kernel_path(list, named);
     // Lists tend to be in the order of their files.
     last_ = find_entry_near(entries_, path, last_);
     if (last_ != nullptr) {

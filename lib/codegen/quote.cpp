@@ -5,20 +5,22 @@
 namespace opkg {
 
 std::string cpp_string(std::string_view text) {
+  // C++11 still has trigraphs, which start with `?`.
+  const auto is_printed = [](unsigned char c) { return c >= ' ' && c <= '~'; };
+  const auto is_plain = [&](char c) { return is_printed(c) && c != '"' && c != '\\' && c != '?'; };
   std::string literal = "\"";
   literal.reserve(text.size() + 2);
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < ' ' || byte > '~') {
-      // The escape is octal, because a hex escape would swallow the digits after it.
-      literal += format("\\{:03o}", byte);
-      continue;
-    }
-    // C++11 still has trigraphs, which start with `?`.
-    if (c == '"' || c == '\\' || c == '?') literal += '\\';
-    literal += c;
+  while (true) {
+    const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
+    literal += text.substr(0, plain);
+    if (plain == text.size()) break;
+    // The escape is octal, because a hex escape would swallow the digits after it.
+    const auto byte = static_cast<unsigned char>(text[plain]);
+    literal += is_printed(byte) ? format("\\{}", text[plain]) : format("\\{:03o}", byte);
+    text.remove_prefix(plain + 1);
   }
-  return literal += '"';
+  literal += '"';
+  return literal;
 }
 
 std::string shell_word(std::string_view text) {

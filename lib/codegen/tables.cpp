@@ -36,8 +36,14 @@ void table_with_rows(std::string_view scope, std::string_view top_folder, const 
                   {"count", std::to_string(rows.count)},
                   {"manifest", manifest != nullptr ? manifest->symbol : "nullptr"},
                   {"manifest_size", std::to_string(manifest != nullptr ? manifest->size : 0)}});
+  std::string line;
+  const auto put_line = [&](std::initializer_list<std::string_view> parts) {
+    line.clear();
+    for (const std::string_view part : parts) line += part;
+    sink(line);
+  };
   const auto declare = [&](std::string_view symbol) {
-    for (const Bytes part : {Bytes("extern const uint8_t "), symbol, Bytes("[];\n")}) sink(part);
+    put_line({"extern const uint8_t ", symbol, "[];\n"});
   };
   sink(around.at(0));
   if (manifest != nullptr) declare(manifest->symbol);
@@ -53,8 +59,8 @@ void table_with_rows(std::string_view scope, std::string_view top_folder, const 
       folder = parent_of(row.path);
       quoted_folder = cpp_string(join_path(top_folder, parent_of(row.path)));
     }
-    sink(format("    {{{}, {}, {}, {}}},\n", cpp_string(name_of(row.path)), quoted_folder,
-                row.symbol, row.size));
+    put_line({"    {", cpp_string(name_of(row.path)), ", ", quoted_folder, ", ", row.symbol, ", ",
+              std::to_string(row.size), "},\n"});
   }
   sink(around.at(2));
 }

@@ -62,7 +62,9 @@ std::optional<Receipt::Item> Receipt::item_on_disk(const Entry& file) {
   return item_of(file, FileBytes(file));
 }
 
-void Receipt::add(const std::string& path, Item item) { items_[path] = std::move(item); }
+void Receipt::add(const std::string& path, Item item) {
+  items_.insert_or_assign(items_.end(), path, std::move(item));
+}
 
 const Receipt::Item* Receipt::find(std::string_view path) const {
   const auto found = items_.find(path);
@@ -74,10 +76,11 @@ std::string Receipt::text() const {
   std::string links;
   for (const auto& [path, item] : items_) {
     if (!is_plain(path) || !is_plain(item.value)) continue;
-    (item.is_link ? links : files) +=
-        format("{}\t{}\t{}\n", item.is_link ? "link" : "file", path, item.value);
+    std::string& lines = item.is_link ? links.append("link\t") : files.append("file\t");
+    lines.append(path).append("\t").append(item.value).append("\n");
   }
-  return files + links;
+  files += links;
+  return files;
 }
 
 Receipt::Changes Receipt::changes_in(const std::string& vendor_folder) const {

@@ -79,7 +79,7 @@ Entries distribute(Entries entries, Roots& roots, Entries Scan::* list) {
       rest.push_back(std::move(entry));
       continue;
     }
-    entry.path = std::string(path_below(entry.path, root->first));
+    entry.path.erase(0, entry.path.size() - path_below(entry.path, root->first).size());
     Entries& own = root->second.*list;
     if (roots.size() == 1) own.reserve(entries.size());
     own.push_back(std::move(entry));
