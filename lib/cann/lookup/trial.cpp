@@ -150,8 +150,9 @@ Attempts either_of(const Scope& scope, Attempts first, Attempts second) {
 }  // namespace
 
 bool Trial::Attempt::has_kernel() const {
-  return lookup.object != nullptr && (!lookup.failure || !lookup.has_failed() ||
-                                      lookup.failure->fault >= Fault::tiling_missing);
+  const bool fails_before_tiling = lookup.failure && lookup.failure->is_certain() &&
+                                   lookup.failure->fault < Fault::tiling_missing;
+  return lookup.object != nullptr && !fails_before_tiling;
 }
 
 bool Trial::serves_any_call() const { return std::ranges::any_of(attempts, &Attempt::has_kernel); }
