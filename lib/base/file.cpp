@@ -20,6 +20,7 @@ namespace {
 
 // One call moves at most this much, so that Ctrl-C and the progress line work inside a huge file.
 constexpr size_t kLargestTransfer = size_t{16} << 20;
+constexpr size_t kReadBufferSize = size_t{64} << 10;
 constexpr size_t kWriteBufferSize = size_t{128} << 10;
 
 int64_t nanoseconds(const timespec& time) {
@@ -177,20 +178,38 @@ void WriteBuffer::seek(uint64_t offset) {
 }
 
 void WriteBuffer::write(Bytes bytes) {
-  if (pending_.size() + bytes.size() > kWriteBufferSize) flush();
-  if (bytes.size() <= kWriteBufferSize) {
-    pending_.reserve(kWriteBufferSize);
-    pending_ += bytes;
-    return;
+  while ((position() % kWriteBufferSize) + bytes.size() >= kWriteBufferSize) {
+    const size_t beyond = (position() + bytes.size()) % kWriteBufferSize;
+    const Bytes part =
+        bytes.substr(0, pending_.empty() ? bytes.size() - beyond
+                                         : kWriteBufferSize - (position() % kWriteBufferSize));
+    bytes.remove_prefix(part.size());
+    if (pending_.empty()) {
+      file_->write_at(offset_, part);
+      offset_ += part.size();
+    } else {
+      pending_ += part;
+      flush();
+    }
   }
-  file_->write_at(offset_, bytes);
-  offset_ += bytes.size();
+  if (!bytes.empty() && pending_.capacity() < kWriteBufferSize) pending_.reserve(kWriteBufferSize);
+  pending_ += bytes;
 }
 
 void WriteBuffer::flush() {
   file_->write_at(offset_, pending_);
   offset_ += pending_.size();
   pending_.clear();
+}
+
+Bytes ReadBuffer::read(uint64_t offset, size_t size) {
+  if (offset < offset_ || offset - offset_ > filled_ || size > filled_ - (offset - offset_)) {
+    const size_t wanted = std::max(size, kReadBufferSize);
+    buffer_.resize(std::max(buffer_.size(), wanted));
+    filled_ = file_->read_at(offset, buffer_.data(), wanted);
+    offset_ = offset;
+  }
+  return Bytes(buffer_.data(), filled_).substr(offset - offset_, size);
 }
 
 MappedFile::MappedFile(const File& file) : size_(file.stamp().size) {
