@@ -1,7 +1,9 @@
 #include "elfembed/archive_plan.h"
 
+#include <charconv>
 #include <unordered_map>
 
+#include "base/binary.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "elfembed/objects.h"
@@ -28,7 +30,11 @@ uint64_t even(uint64_t size) { return size + (size & 1); }
 
 // Time, owner and mode are fixed, so that the bytes depend on the input alone.
 std::string member_header(std::string_view name, uint64_t size) {
-  return format("{:<16}0           0     0     644     {:<10}`\n", name, size);
+  std::string header = "                0           0     0     644               `\n";
+  name.copy(header.data(), name.size());
+  std::to_chars(&header[ArchivePlan::kSizePlace],
+                &header[ArchivePlan::kSizePlace + ArchivePlan::kSizeDigits], size);
+  return header;
 }
 
 void write_big_endian(WriteBuffer& out, uint64_t value, uint64_t size) {
@@ -43,7 +49,7 @@ ArchivePlan::ArchivePlan(const Manifest& manifest, Platform platform,
                          const std::optional<Grouping>& grouping)
     : manifest_(manifest),
       machine_(static_cast<uint16_t>(platform)),
-      manifest_size_(encode_manifest(manifest).size()),
+      manifest_size_(encoded_size(manifest)),
       table_names_(grouping ? grouping->most_tables : 0),
       name_prefix_(manifest.kind == ArchiveKind::registry
                        ? format("reg_{}", manifest.vendor.substr(0, 100))
@@ -61,18 +67,34 @@ ArchivePlan::ArchivePlan(const Manifest& manifest, Platform platform,
 // gets it, since a link error is better than linking the wrong file.
 void ArchivePlan::choose_aliases() {
   has_alias_.assign(manifest_.files.size(), true);
-  Strings aliases(has_alias_.size());
-  std::unordered_map<std::string_view, size_t> first_user(aliases.size());
-  for (size_t file = 0; file < aliases.size(); ++file) {
-    aliases[file] = alias_of(file);
-    const auto [first, is_new] = first_user.try_emplace(aliases[file], file);
-    if (!is_new) has_alias_[first->second] = has_alias_[file] = false;
+  // Holding only the aliases' hashes saves memory, and equal ones are rare.
+  using Hashed = std::pair<size_t, size_t>;
+  std::vector<Hashed> hashed;
+  hashed.reserve(has_alias_.size());
+  for (size_t file = 0; file < has_alias_.size(); ++file) {
+    hashed.emplace_back(std::hash<std::string>()(alias_of(file)), file);
   }
+  const auto is_before = [&](const Hashed& left, const Hashed& right) {
+    return left.first != right.first ? left.first < right.first
+                                     : alias_of(left.second) < alias_of(right.second);
+  };
+  std::ranges::sort(hashed, is_before);
+  std::vector<bool> is_unique = has_alias_;
+  for (size_t at = 1; at < hashed.size(); ++at) {
+    if (is_before(hashed[at - 1], hashed[at])) continue;
+    is_unique[hashed[at - 1].second] = is_unique[hashed[at].second] = false;
+  }
+  has_alias_ = std::move(is_unique);
 }
 
 std::string ArchivePlan::alias_of(size_t file) const {
   return has_alias_[file] ? objcopy_name(join_path(manifest_.vendor, manifest_.files[file].path))
                           : "";
+}
+
+uint64_t ArchivePlan::alias_size(size_t file) const {
+  const size_t folder = manifest_.vendor.empty() ? 0 : manifest_.vendor.size() + 1;
+  return has_alias_[file] ? folder + manifest_.files[file].path.size() : 0;
 }
 
 void ArchivePlan::fill_slots(const std::optional<Grouping>& grouping) {
@@ -120,15 +142,16 @@ void ArchivePlan::name_and_size_slots() {
       slot.size = group_size(slot.files) + group_size({});
       continue;
     }
-    slot.name = add_name(format("{}.{}", first, objcopy_name(name_of(file.path).substr(0, 100))));
-    slot.size = kHeaderSize + object_size_bound(object_for(first), file.size);
+    slot.name = add_name(std::to_string(first) + '.' +
+                         objcopy_name(std::string(name_of(file.path).substr(0, 100))));
+    slot.size = kHeaderSize + object_size_bound(kContentSymbolSize, alias_size(first), file.size);
     if (slot.size - kHeaderSize > kLargestMember) {
       throw Error(file.path, "an archive cannot hold a file of 10 GB or more");
     }
   }
   manifest_member_.name = add_name("manifest");
   manifest_member_.size =
-      kHeaderSize + object_size_bound(manifest_object(manifest_symbol("")), manifest_size_);
+      kHeaderSize + object_size_bound(manifest_symbol("").size(), 0, manifest_size_);
   for (size_t table = 0; table < table_names_.size(); ++table) {
     table_names_[table] = add_name(format("table{}", table));
   }
@@ -140,9 +163,8 @@ void ArchivePlan::place_slots() {
   symbol_names_size_ = (manifest_.files.size() * kContentSymbolSize) + manifest_symbol("").size() +
                        (table_names_.size() * table_symbol("", manifest_, {}).size());
   for (size_t file = 0; file < manifest_.files.size(); ++file) {
-    const std::string alias = alias_of(file);
-    if (!alias.empty()) symbol_count_ += kAliasEndings.size();
-    symbol_names_size_ += alias_symbols_size(alias);
+    if (has_alias_[file]) symbol_count_ += kAliasEndings.size();
+    symbol_names_size_ += alias_symbols_size(alias_size(file));
   }
 
   uint64_t last_member = table_names_.empty() ? 0 : kRoomForTables;
@@ -171,6 +193,20 @@ PayloadObject ArchivePlan::object_for(size_t file) const {
   return {machine_, content_symbol(listed), alias_of(file), listed.writable, far_};
 }
 
+Digest ArchivePlan::key_of(const Slot& slot) const {
+  BinaryWriter key;
+  key.reserve(256);
+  key.u32(machine_ | (far_ ? 1U << 16 : 0));
+  key.text(manifest_.vendor);
+  for (const size_t file : slot.files) {
+    const ManifestFile& listed = manifest_.files[file];
+    key.raw(listed.digest.bytes());
+    key.raw(listed.writable ? "w" : "r");
+    key.text(has_alias_[file] ? std::string_view(listed.path) : "");
+  }
+  return std::move(key).digest();
+}
+
 PayloadObject ArchivePlan::manifest_object(std::string symbol) const {
   return {.machine = machine_, .symbol = std::move(symbol), .far = far_};
 }
@@ -178,7 +214,7 @@ PayloadObject ArchivePlan::manifest_object(std::string symbol) const {
 uint64_t ArchivePlan::group_size(const std::vector<size_t>& files) const {
   uint64_t size = kHeaderSize + kComposedObjectRoom;
   for (const size_t file : files) {
-    size += GroupObject::room_for(alias_of(file), manifest_.files[file].size);
+    size += GroupObject::room_for(alias_size(file), manifest_.files[file].size);
   }
   return size;
 }
@@ -197,7 +233,7 @@ std::vector<ArchivePlan::Member> ArchivePlan::members_of(const Slot& slot, uint6
 }
 
 std::string ArchivePlan::header(const Member& member) {
-  return member_header(format("/{}", member.name), member.size - kHeaderSize);
+  return member_header('/' + std::to_string(member.name), member.size - kHeaderSize);
 }
 
 void ArchivePlan::write_front(const File& file, const std::vector<uint64_t>& repeats,

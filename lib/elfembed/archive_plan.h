@@ -22,6 +22,9 @@ struct Grouping {
 class ArchivePlan {
  public:
   static constexpr uint64_t kHeaderSize = 60;
+  // Where a member's header holds the member's size.
+  static constexpr size_t kSizePlace = 48;
+  static constexpr size_t kSizeDigits = 10;
 
   struct Member {
     std::vector<size_t> files;
@@ -52,6 +55,8 @@ class ArchivePlan {
   uint64_t size() const { return manifest_member_.offset + manifest_member_.size; }
 
   PayloadObject object_for(size_t file) const;
+  // A hash of all that decides the slot's bytes, except how it is split.
+  Digest key_of(const Slot& slot) const;
   PayloadObject manifest_object(std::string symbol) const;
   // The one or two members that fill a slot. The files whose bits are set in `repeats` go in the
   // second.
@@ -65,6 +70,7 @@ class ArchivePlan {
  private:
   void choose_aliases();
   std::string alias_of(size_t file) const;
+  uint64_t alias_size(size_t file) const;
   void fill_slots(const std::optional<Grouping>& grouping);
   uint64_t add_name(std::string_view middle);
   void name_and_size_slots();

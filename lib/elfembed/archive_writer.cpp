@@ -30,20 +30,9 @@ ArchiveWriter::ArchiveWriter(const File& file, Manifest plan, Platform platform,
   file_.reserve(plan_.size());
 }
 
-Digest ArchiveWriter::key_of(const Slot& slot) const {
-  BinaryWriter key;
-  key.u32(machine_);
-  for (const size_t file : slot.files) {
-    const PayloadObject object = plan_.object_for(file);
-    key.text(object.symbol);
-    key.text(object.alias);
-    key.text(section_for(object).name);
-  }
-  return std::move(key).digest();
-}
-
 std::string ArchiveWriter::archive_map() const {
   BinaryWriter out;
+  out.reserve(sizeof(uint64_t) + (slots().size() * sizeof(EarlierSlot)));
   out.u64(slots().size());
   for (size_t slot = 0; slot < slots().size(); ++slot) {
     out.raw(contents_[slot].key.bytes());
@@ -69,7 +58,7 @@ void ArchiveWriter::start_copying(const File& earlier, Bytes archive_map,
       if (digest == nullptr) return;
       manifest_.files[file].digest = *digest;
     }
-    const auto found = by_key.find(key_of(slots()[index]).bytes());
+    const auto found = by_key.find(plan_.key_of(slots()[index]).bytes());
     if (found == by_key.end()) return;
     const EarlierSlot* const same = originals_[index] = found->second;
     contents_[index] = {.is_written = true, .key = same->key, .repeats = same->repeats};
@@ -145,10 +134,10 @@ void ArchiveWriter::add(size_t worker_number, size_t file, const FileBytes& byte
     if (slot.is_group()) {
       worker.group.write(worker.out);
     } else {
-      write_object(plan_.object_for(file), bytes, worker.out);
+      worker.objects.write(plan_.object_for(file), bytes, worker.out);
     }
   });
-  contents_[index] = {.is_written = true, .key = key_of(slot)};
+  contents_[index] = {.is_written = true, .key = plan_.key_of(slot)};
 }
 
 void ArchiveWriter::write_member(const ArchivePlan::Member& member, WriteBuffer& out,
@@ -247,7 +236,7 @@ void ArchiveWriter::finish(const std::vector<Table>& tables) {
     const std::vector<uint64_t> repeats = split_off_repeats();
     WriteBuffer out(file_);
     write_member(plan_.manifest_member(), out, [&] {
-      write_object(plan_.manifest_object(manifest_symbol_), Bytes(encoded_manifest_), out);
+      ObjectWriter().write(plan_.manifest_object(manifest_symbol_), Bytes(encoded_manifest_), out);
     });
     out.flush();
     plan_.write_front(file_, repeats, manifest_symbol_, roots);

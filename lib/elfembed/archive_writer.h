@@ -54,7 +54,7 @@ class ArchiveWriter {
   using Slot = ArchivePlan::Slot;
   struct Content {
     bool is_written = false;
-    Digest key;  // a hash of all that decides the slot's bytes, except `repeats`
+    Digest key;  // by ArchivePlan::key_of()
     uint64_t repeats = 0;
   };
   struct EarlierSlot {
@@ -66,11 +66,11 @@ class ArchiveWriter {
   struct Worker {
     WriteBuffer out;
     SlotReader reader;
+    ObjectWriter objects;
     GroupObject group;
     size_t added = 0;  // of the slot's files
   };
 
-  Digest key_of(const Slot& slot) const;
   void copy_slots() const;
   void write_member(const ArchivePlan::Member& member, WriteBuffer& out,
                     const std::function<void()>& write_object) const;

@@ -35,10 +35,19 @@ void require_sound_paths(const Manifest& manifest) {
 
 }  // namespace
 
+uint64_t encoded_size(const Manifest& manifest) {
+  constexpr uint64_t kNumbers = (2 * sizeof(uint32_t)) + sizeof(uint64_t);
+  uint64_t size =
+      kMagic.size() + sizeof kFormatVersion + kNumbers + manifest.vendor.size() + sizeof(Digest);
+  for (const ManifestFile& file : manifest.files) {
+    size += kNumbers + file.path.size() + sizeof(Digest);
+  }
+  return size;
+}
+
 std::string encode_manifest(const Manifest& manifest) {
   BinaryWriter out;
-  constexpr size_t kUsualFile = 160;
-  out.reserve(manifest.files.size() * kUsualFile);
+  out.reserve(encoded_size(manifest));
   out.raw(kMagic);
   out.u32(kFormatVersion);
   out.u32(static_cast<uint32_t>(manifest.kind));
@@ -86,7 +95,11 @@ Manifest decode_manifest(Bytes bytes) {
 }
 
 std::string content_symbol(const ManifestFile& file) {
-  return (file.writable ? "opkg_rw_" : "opkg_ro_") + hex(file.digest.bytes());
+  std::string symbol;
+  symbol.reserve(kContentSymbolSize);
+  symbol = file.writable ? "opkg_rw_" : "opkg_ro_";
+  append_hex(symbol, file.digest.bytes());
+  return symbol;
 }
 
 std::string manifest_symbol(Bytes encoded) {
@@ -110,17 +123,16 @@ std::string table_edition(const Manifest& manifest, std::span<const size_t> file
   return hex(std::move(contents).digest().bytes());
 }
 
-uint64_t alias_symbols_size(std::string_view alias) {
-  if (alias.empty()) return 0;
+uint64_t alias_symbols_size(uint64_t alias_size) {
+  if (alias_size == 0) return 0;
   uint64_t size = 0;
   for (const std::string_view ending : kAliasEndings) {
-    size += kAliasPrefix.size() + alias.size() + ending.size();
+    size += kAliasPrefix.size() + alias_size + ending.size();
   }
   return size;
 }
 
-std::string objcopy_name(std::string_view path) {
-  std::string name(path);
+std::string objcopy_name(std::string path) {
   // This uses a lookup table, because the CPU predicts branches on such text badly.
   static constexpr auto kTurned = [] {
     std::array<char, UINT8_MAX + 1> turned = {};
@@ -129,8 +141,8 @@ std::string objcopy_name(std::string_view path) {
     }
     return turned;
   }();
-  for (char& c : name) c = kTurned[static_cast<unsigned char>(c)];
-  return name;
+  for (char& c : std::span(path)) c = kTurned[static_cast<unsigned char>(c)];
+  return path;
 }
 
 }  // namespace opkg

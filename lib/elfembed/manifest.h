@@ -29,8 +29,9 @@ struct Manifest {
   std::vector<ManifestFile> files;  // sorted by path
 };
 
-// The length of the result does not depend on the digests, so room for it can be planned early.
 std::string encode_manifest(const Manifest& manifest);
+// The length of that. It does not depend on the digests, so room for it can be planned early.
+uint64_t encoded_size(const Manifest& manifest);
 
 // Ignores bytes after the end. Raises a FormatError for a damaged or newer one.
 Manifest decode_manifest(Bytes bytes);
@@ -58,8 +59,8 @@ std::string table_edition(const Manifest& manifest, std::span<const size_t> file
 // path, and one of the endings.
 inline constexpr std::string_view kAliasPrefix = "_binary_";
 inline constexpr std::array<std::string_view, 3> kAliasEndings = {"_start", "_end", "_size"};
-std::string objcopy_name(std::string_view path);
+std::string objcopy_name(std::string path);
 // The total length of those three symbols, or 0 if the alias is empty.
-uint64_t alias_symbols_size(std::string_view alias);
+uint64_t alias_symbols_size(uint64_t alias_size);
 
 }  // namespace opkg

@@ -37,7 +37,14 @@ void remove_aliases(objcopy::CommonConfig& config) {
   }
 }
 
-void run_objcopy(const PayloadObject& object, Bytes payload, llvm::raw_ostream& stream) {
+// What a blank has in place of the payload. Its size keeps whatever follows it aligned.
+constexpr Bytes kBlankPayload = "12345678";
+// Its symbol is this letter repeated, which no other name in an object starts or ends with.
+constexpr char kBlankLetter = 'X';
+
+std::string blank_for(PayloadObject object) {
+  std::ranges::fill(object.symbol, kBlankLetter);
+  std::ranges::fill(object.alias, kBlankLetter);
   objcopy::CommonConfig config;
   config.InputFormat = objcopy::FileFormat::Binary;
   config.OutputFormat = objcopy::FileFormat::ELF;
@@ -57,46 +64,53 @@ void run_objcopy(const PayloadObject& object, Bytes payload, llvm::raw_ostream& 
   objcopy::ELFConfig elf_config;
   elf_config.NewSymbolVisibility = llvm::ELF::STV_HIDDEN;
 
-  const auto input = llvm::MemoryBuffer::getMemBuffer(payload, object.alias, false);
+  const auto input = llvm::MemoryBuffer::getMemBuffer(kBlankPayload, object.alias, false);
+  std::string blank;
+  llvm::raw_string_ostream stream(blank);
   throw_if(objcopy::elf::executeObjcopyOnRawBinary(config, elf_config, *input, stream));
+  return blank;
 }
 
-// Changes the headers and symbols of an object as if its payload, of `size` bytes, had `added`
-// more. Returns where the payload starts.
-uint64_t stretch(std::string& image, uint64_t size, uint64_t added) {
-  using Elf = llvm::object::ELF64LE;
-  auto& header = *reinterpret_cast<Elf::Ehdr*>(image.data());
-  const std::span sections(reinterpret_cast<Elf::Shdr*>(&image.at(header.e_shoff)), header.e_shnum);
+using Elf = llvm::object::ELF64LE;
+
+template <typename Item>
+std::span<Item> items_at(std::string& image, uint64_t offset, uint64_t count) {
+  return {reinterpret_cast<Item*>(&image.at(offset)), count};
+}
+
+void fill_in_symbols(const PayloadObject& object, uint64_t size, std::span<Elf::Sym> symbols,
+                     char* names) {
+  for (Elf::Sym& symbol : symbols) {
+    // Each symbol marks the start, the end or the size.
+    if (symbol.st_value == kBlankPayload.size()) symbol.st_value = size;
+    char* const name = names + symbol.st_name;
+    if (*name == kBlankLetter) std::ranges::copy(object.symbol, name);
+    if (*name == kAliasPrefix.front()) std::ranges::copy(object.alias, name + kAliasPrefix.size());
+  }
+}
+
+// Gives a blank the object's names, and the headers for a payload of `size` bytes. Returns where
+// the payload starts.
+uint64_t fill_in(std::string& image, const PayloadObject& object, uint64_t size) {
+  Elf::Ehdr& header = items_at<Elf::Ehdr>(image, 0, 1).front();
+  const auto sections = items_at<Elf::Shdr>(image, header.e_shoff, header.e_shnum);
   Elf::Shdr& data = *std::ranges::find_if(sections, [](const Elf::Shdr& section) {
     return (section.sh_flags & llvm::ELF::SHF_ALLOC) != 0;
   });
+  const Elf::Shdr& table = *std::ranges::find_if(
+      sections, [](const Elf::Shdr& section) { return section.sh_type == llvm::ELF::SHT_SYMTAB; });
+  fill_in_symbols(object, size,
+                  items_at<Elf::Sym>(image, table.sh_offset, table.sh_size / sizeof(Elf::Sym)),
+                  &image.at(sections[table.sh_link].sh_offset));
+  const auto moved = [&](uint64_t offset) {
+    return offset + llvm::alignTo(size, kBlankPayload.size()) - kBlankPayload.size();
+  };
   for (Elf::Shdr& section : sections) {
-    if (section.sh_type == llvm::ELF::SHT_SYMTAB) {
-      // Each symbol marks the start, the end or the size.
-      for (Elf::Sym& symbol : std::span(reinterpret_cast<Elf::Sym*>(&image.at(section.sh_offset)),
-                                        section.sh_size / sizeof(Elf::Sym))) {
-        if (symbol.st_value == size) symbol.st_value += added;
-      }
-    }
-    if (section.sh_offset > data.sh_offset) section.sh_offset += added;
+    if (section.sh_offset > data.sh_offset) section.sh_offset = moved(section.sh_offset);
   }
-  data.sh_size += added;
-  header.e_shoff += added;
+  header.e_shoff = moved(header.e_shoff);
+  data.sh_size = size;
   return data.sh_offset;
-}
-
-// objcopy holds its payload in memory twice. For a large payload it is therefore given a short
-// stand-in that needs the same padding, and the real bytes are written in the stand-in's place. The
-// result is what objcopy would have written.
-void write_around(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out) {
-  const std::string stand_in(kPayloadAlignment + (payload.size() % kPayloadAlignment), '\0');
-  std::string image;
-  llvm::raw_string_ostream stream(image);
-  run_objcopy(object, stand_in, stream);
-  const uint64_t start = stretch(image, stand_in.size(), payload.size() - stand_in.size());
-  out.write(Bytes(image).substr(0, start));
-  payload.for_each_piece([&](Bytes piece) { out.write(piece); });
-  out.write(Bytes(image).substr(start + stand_in.size()));
 }
 
 }  // namespace
@@ -110,24 +124,25 @@ SectionKind section_for(const PayloadObject& object) {
   return {large ? far_name : near_name, writable, large};
 }
 
-uint64_t object_size_bound(const PayloadObject& object, uint64_t payload_size) {
+uint64_t object_size_bound(uint64_t symbol_size, uint64_t alias_size, uint64_t payload_size) {
   constexpr uint64_t kHeaders = sizeof(llvm::ELF::Elf64_Ehdr) + (5 * sizeof(llvm::ELF::Elf64_Shdr));
   constexpr uint64_t kSymbols = 5 * sizeof(llvm::ELF::Elf64_Sym);
   constexpr uint64_t kFixedNames = 96;
   constexpr uint64_t kPadding = kPayloadAlignment + 16;
-  const uint64_t names = kFixedNames + object.symbol.size() + (3 * object.alias.size());
+  const uint64_t names = kFixedNames + symbol_size + (3 * alias_size);
   return llvm::alignTo(kHeaders + kSymbols + names + kPadding + payload_size, 8);
 }
 
-void write_object(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out) {
-  constexpr uint64_t kLargestCopied = uint64_t{1} << 20;
-  if (payload.size() > kLargestCopied) {
-    write_around(object, payload, out);
-    return;
-  }
-  BufferStream stream(out);
-  run_objcopy(object, payload.whole(), stream);
-  stream.rethrow_failure();
+void ObjectWriter::write(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out) {
+  std::string& blank = blanks_[{object.machine, section_for(object).name, object.symbol.size(),
+                                object.alias.size()}];
+  if (blank.empty()) blank = blank_for(object);
+  image_ = blank;
+  const uint64_t start = fill_in(image_, object, payload.size());
+  out.write(Bytes(image_).substr(0, start));
+  payload.for_each_piece([&](Bytes piece) { out.write(piece); });
+  out.write(std::string(-payload.size() % kBlankPayload.size(), '\0'));
+  out.write(Bytes(image_).substr(start + kBlankPayload.size()));
 }
 
 namespace {
@@ -212,10 +227,10 @@ void write_object(const ComposedObject& object, WriteBuffer& out) {
   if (!is_written) throw FormatError(complaint);
 }
 
-uint64_t GroupObject::room_for(std::string_view alias, uint64_t size) {
+uint64_t GroupObject::room_for(uint64_t alias_size, uint64_t size) {
   const uint64_t symbols = ((1 + kAliasEndings.size()) * kSymbolRoom) + kContentSymbolSize;
   return llvm::alignTo(size, kPayloadAlignment) +
-         llvm::alignTo(symbols + alias_symbols_size(alias), sizeof(uint64_t));
+         llvm::alignTo(symbols + alias_symbols_size(alias_size), sizeof(uint64_t));
 }
 
 void GroupObject::add(PayloadObject file, Bytes bytes) {

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/file.h"
@@ -16,7 +17,7 @@ inline constexpr uint64_t kPayloadAlignment = 64;
 inline constexpr const char* kStackNote = ".note.GNU-stack";
 
 // Describes a relocatable ELF object that holds the bytes of one file, its payload, under a symbol.
-// LLVM's objcopy writes it. Linking the object embeds the file in a library.
+// LLVM's objcopy lays it out. Linking the object embeds the file in a library.
 struct PayloadObject {
   uint16_t machine;
   std::string symbol;
@@ -36,11 +37,24 @@ struct SectionKind {
 
 SectionKind section_for(const PayloadObject& object);
 
-// The object is never longer than this.
-uint64_t object_size_bound(const PayloadObject& object, uint64_t payload_size);
+// An object with names of these lengths is never longer than this.
+uint64_t object_size_bound(uint64_t symbol_size, uint64_t alias_size, uint64_t payload_size);
 
-// A large payload is streamed, and is never in memory whole.
-void write_object(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out);
+// Writes PayloadObjects, on one thread.
+//
+// objcopy needs longer to lay out an object than the disk needs to take it, and holds the payload
+// in memory twice. But two objects whose names have the same lengths differ only in those names,
+// the payload and its size. So objcopy makes one blank for all of them, and each file is filled in.
+class ObjectWriter {
+ public:
+  void write(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out);
+
+ private:
+  using Shape = std::tuple<uint16_t, std::string_view, size_t, size_t>;
+
+  std::map<Shape, std::string> blanks_;
+  std::string image_;
+};
 
 // A relocatable ELF object with several payloads, or with pointers. objcopy can make neither, so
 // LLVM's ELF emitter writes it. All its symbols are hidden.
@@ -82,7 +96,7 @@ void write_object(const ComposedObject& object, WriteBuffer& out);
 class GroupObject {
  public:
   // The object is never longer than kComposedObjectRoom plus room_for() of each of its files.
-  static uint64_t room_for(std::string_view alias, uint64_t size);
+  static uint64_t room_for(uint64_t alias_size, uint64_t size);
 
   void add(PayloadObject file, Bytes bytes);
   void write(WriteBuffer& out) const;

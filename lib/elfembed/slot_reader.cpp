@@ -6,14 +6,13 @@ namespace opkg {
 namespace {
 
 constexpr size_t kLargestKeptBuffer = size_t{4} << 20;
-// Where a member's header holds the member's size.
-constexpr size_t kSizePlace = 48;
-constexpr size_t kSizeDigits = 10;
 
 std::vector<ElfSymbol> symbols_in(Bytes slot) {
   std::vector<ElfSymbol> symbols;
   while (slot.size() > ArchivePlan::kHeaderSize) {
-    const uint64_t size = parse_number(trim(slot.substr(kSizePlace, kSizeDigits))).value_or(0);
+    const uint64_t size =
+        parse_number(trim(slot.substr(ArchivePlan::kSizePlace, ArchivePlan::kSizeDigits)))
+            .value_or(0);
     const Bytes member = slot.substr(ArchivePlan::kHeaderSize, size);
     append(symbols, elf_object_symbols(member));
     slot.remove_prefix(ArchivePlan::kHeaderSize + member.size());
