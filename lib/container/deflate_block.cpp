@@ -17,7 +17,9 @@ constexpr size_t kLongestCode = 15;
 // Reads up to 16 bits. Past the end there are zeros.
 size_t bits_at(Bytes stream, size_t position, size_t count) {
   uint32_t word = 0;
-  if (position / 8 < stream.size()) {
+  if ((position / 8) + sizeof word <= stream.size()) {
+    std::memcpy(&word, &stream[position / 8], sizeof word);
+  } else if (position / 8 < stream.size()) {
     stream.copy(reinterpret_cast<char*>(&word), sizeof word, position / 8);
   }
   return (word >> (position % 8)) & ((1U << count) - 1);
@@ -28,9 +30,10 @@ size_t bits_at(Bytes stream, size_t position, size_t count) {
 size_t huffman_code(std::span<const uint8_t> lengths, size_t symbol) {
   size_t taken = 0;
   for (size_t other = 0; other < lengths.size(); ++other) {
-    if (lengths[other] != 0 && lengths[other] < lengths[symbol] + (other < symbol ? 1 : 0)) {
-      taken += size_t{1} << (kLongestCode - lengths[other]);
-    }
+    const size_t longest = lengths[symbol] - (other < symbol ? 0 : 1);
+    // A length of 0 means no code, and wraps around here.
+    const bool comes_first = lengths[other] - size_t{1} < longest;
+    taken += size_t{comes_first} << (kLongestCode - lengths[other]);
   }
   size_t code = 0;
   for (size_t bit = 0; bit < lengths[symbol]; ++bit) {
@@ -99,21 +102,26 @@ bool has_own_codes(Bytes stream, size_t start) {
   return bits_at(stream, start + 1, 2) == kOwnCodes;
 }
 
-std::string blocks_holding(Bytes history, size_t last_bits) {
+size_t put_history_before(std::span<char> stream, size_t start, Bytes history) {
   // An empty block of 93 bits, whose only codes are one for its end and an unused one for a
   // distance. Its second byte may declare more of those, and each adds one zero bit to the block.
+  // So it can end at any bit, while the stored block before it ends on a whole byte.
   std::string filler("\x04\xc0\x01\x05\0\0\0\0\xa0\xff\xaf\x03\0", 13);
-  const size_t added = (last_bits + 8 - (93 % 8)) % 8;
+  const size_t added = (start + 8 - (93 % 8)) % 8;
   filler[1] = static_cast<char>(filler[1] | added);
   filler.resize(((93 + added) / 8) + 1);
+  filler.back() = static_cast<char>(filler.back() | (stream[start / 8] & (0xFF << (start % 8))));
 
   const auto size = static_cast<uint16_t>(history.size());
   const std::array<uint16_t, 2> sizes = {size, static_cast<uint16_t>(~size)};
-  std::string blocks(1, kStoredBlock);
-  blocks.reserve(1 + sizeof sizes + history.size() + filler.size());
-  blocks.append(reinterpret_cast<const char*>(sizes.data()), sizeof sizes).append(history);
-  blocks += filler;
-  return blocks;
+  size_t place = (start / 8) + 1;
+  for (const Bytes part :
+       {Bytes(filler), history, Bytes(reinterpret_cast<const char*>(sizes.data()), sizeof sizes)}) {
+    place -= part.size();
+    part.copy(&stream[place], part.size());
+  }
+  stream[--place] = kStoredBlock;
+  return place;
 }
 
 // A block's last bits are the code of its end. Mostly, that fits only one of the eight places.

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <span>
 
 #include "base/text.h"
 
@@ -16,9 +16,11 @@ bool is_last_block(Bytes stream, size_t start);
 // True for the usual kind of block, which starts with the Huffman codes that it uses.
 bool has_own_codes(Bytes stream, size_t start);
 
-// Returns blocks that hold `history` and nothing else. Of their last byte they use only the lowest
-// `last_bits` bits, from 0 to 7, so that a block which starts at that bit can follow.
-std::string blocks_holding(Bytes history, size_t last_bits);
+// Writes blocks that hold `history` and nothing else, so that they end just before the bit `start`
+// of `stream`. There must be room for the history and kHistoryOverhead more. Returns the place of
+// their first byte.
+inline constexpr size_t kHistoryOverhead = 32;
+size_t put_history_before(std::span<char> stream, size_t start, Bytes history);
 
 // Where a sound block with its own codes ends, given the size of the stream up to and with its last
 // byte. There is no result if that cannot be told without decoding the block.

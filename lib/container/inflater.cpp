@@ -12,7 +12,7 @@ namespace opkg {
 namespace {
 
 constexpr size_t kHistorySize = size_t{1} << MAX_WBITS;
-constexpr size_t kRoomBeforeInput = kHistorySize + 64;
+constexpr size_t kRoomBeforeInput = kHistorySize + kHistoryOverhead;
 // Nearly all compressors write blocks that are smaller than this.
 constexpr size_t kLookahead = size_t{320} << 10;
 
@@ -50,7 +50,7 @@ void Inflater::begin_gzip_member() {
   inflateReset2(zlib_.get(), MAX_WBITS + kGzipWrapper);
   place_ = Place::in_gzip_header;
   has_ended_ = false;
-  history_.clear();
+  history_ = history_.first(0);
 }
 
 std::optional<Bytes> Inflater::step() {
@@ -60,9 +60,7 @@ std::optional<Bytes> Inflater::step() {
     output = whole_block();
     if (!output) hand_over_to_zlib();
   }
-  if (!output) output = step_of_zlib();
-  if (output) remember(*output);
-  return output;
+  return output ? output : step_of_zlib();
 }
 
 std::optional<Bytes> Inflater::whole_block() {
@@ -70,20 +68,18 @@ std::optional<Bytes> Inflater::whole_block() {
   if (!has_own_codes(input_, start)) return std::nullopt;
 
   // The block stays where it is, and shares its first byte with those that are put before it.
-  const std::string before = blocks_holding(history_, start % 8);
-  char* const first = &input_[start / 8];
-  const char original = *first;
-  char* const stream = first - (before.size() - 1);
-  before.copy(stream, before.size() - 1);
-  const int as_last_block = ((static_cast<uint8_t>(original) >> (start % 8)) | 1) << (start % 8);
-  *first = static_cast<char>(before.back() | as_last_block);
-  const size_t offset = stream - input_.data();
+  char& first = input_[start / 8];
+  const char original = first;
+  first = static_cast<char>(first | (1 << (start % 8)));
+  const size_t offset = put_history_before(input_, start, {history_.data(), history_.size()});
   size_t used = 0;
   size_t made = 0;
   const libdeflate_result result =
-      libdeflate_deflate_decompress_ex(libdeflate_.get(), stream, input_.size() - offset,
+      libdeflate_deflate_decompress_ex(libdeflate_.get(), &input_[offset], input_.size() - offset,
                                        output_->data(), output_->size(), &used, &made);
-  *first = original;
+  first = original;
+  // Whatever became of the block, libdeflate has first copied the history.
+  history_ = {output_->data(), history_.size()};
   // libdeflate reads zeros past the input's end, so a block that reaches it may be cut short.
   if (result != LIBDEFLATE_SUCCESS || offset + used >= input_.size()) return std::nullopt;
 
@@ -93,7 +89,7 @@ std::optional<Bytes> Inflater::whole_block() {
   next_ = offset + used;
   unused_bits_ = (next_ * 8) - *end;
   zlib_is_up_to_date_ = false;
-  return Bytes(output_->data(), made).substr(history_.size());
+  return hand_out(history_.size(), made);
 }
 
 void Inflater::hand_over_to_zlib() {
@@ -115,7 +111,12 @@ std::optional<Bytes> Inflater::step_of_zlib() {
   constexpr int kBetweenBlocks = 128;
 
   Bytes input = rest();
-  std::span<char> room(*output_);
+  if (history_.data() - output_->data() > std::ssize(*output_) / 2) {
+    std::ranges::copy(history_, output_->data());
+    history_ = {output_->data(), history_.size()};
+  }
+  const size_t start = history_.data() - output_->data() + history_.size();
+  std::span<char> room = std::span(*output_).subspan(start);
   const int status = run_stream(*zlib_, input, room, [&] { return inflate(zlib_.get(), Z_BLOCK); });
   if (status == Z_MEM_ERROR) throw std::bad_alloc();
   if (status != Z_OK && status != Z_BUF_ERROR) {
@@ -130,13 +131,14 @@ std::optional<Bytes> Inflater::step_of_zlib() {
   } else if (status == Z_BUF_ERROR) {
     return std::nullopt;
   }
-  return Bytes(output_->data(), output_->size() - room.size());
+  return hand_out(start, output_->size() - room.size());
 }
 
-void Inflater::remember(Bytes output) {
-  output.remove_prefix(output.size() - std::min(output.size(), kHistorySize));
-  history_.erase(0, history_.size() - std::min(history_.size(), kHistorySize - output.size()));
-  history_ += output;
+// The new output lies right behind the history.
+Bytes Inflater::hand_out(size_t start, size_t end) {
+  const size_t kept = std::min(history_.size() + end - start, kHistorySize);
+  history_ = std::span(*output_).first(end).last(kept);
+  return Bytes(output_->data(), end).substr(start);
 }
 
 }  // namespace opkg

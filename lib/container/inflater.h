@@ -53,7 +53,7 @@ class Inflater {
   std::optional<Bytes> whole_block();
   void hand_over_to_zlib();
   std::optional<Bytes> step_of_zlib();
-  void remember(Bytes output);
+  Bytes hand_out(size_t start, size_t end);
 
   std::string_view name_;
   LibdeflateDecompressor libdeflate_ = new_libdeflate_decompressor();
@@ -69,8 +69,8 @@ class Inflater {
   Place place_ = Place::between_blocks;
   bool has_ended_ = false;
 
-  std::string history_;  // the end of the output so far
   std::unique_ptr<Output> output_ = std::make_unique_for_overwrite<Output>();
+  std::span<char> history_{output_->data(), 0};  // the end of the output so far
 };
 
 }  // namespace opkg

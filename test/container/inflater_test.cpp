@@ -141,11 +141,12 @@ TEST_CASE("inflater: most blocks' ends are told without decoding, and none wrong
 
 TEST_CASE("inflater: a block may follow its history at any bit") {
   for (size_t bit = 0; bit < 8; ++bit) {
-    std::string stream = opkg::blocks_holding("history", bit);
-    // An empty last block with the fixed codes: two ones and eight zeros.
-    stream.back() = static_cast<char>(stream.back() | (3 << bit));
-    stream += {static_cast<char>((3 << bit) >> 8), '\0'};
     std::string output(7, '\0');
+    std::string stream(output.size() + opkg::kHistoryOverhead, '\xff');
+    const size_t start = (stream.size() * 8) + bit;
+    // An empty last block with the fixed codes: two ones and eight zeros. Ones come before it.
+    stream += {static_cast<char>((4 << bit) - 1), static_cast<char>((3 << bit) >> 8), '\0'};
+    stream.erase(0, opkg::put_history_before(stream, start, "history"));
     CHECK(opkg::inflate_whole(stream, output));
     CHECK(output == "history");
   }
