@@ -5,6 +5,7 @@
 #include <climits>
 #include <cstdio>
 #include <ranges>
+#include <utility>
 
 #include "base/error.h"
 #include "base/interrupt.h"
@@ -27,6 +28,8 @@ std::string normalized(std::string_view name) {
   if (name.size() >= PATH_MAX) {
     throw FormatError(format("the entry {}... has too long a path", name.substr(0, 80)));
   }
+  const std::string_view usual = name.substr(name.starts_with("./") ? 2 : 0);
+  if (is_confined_path(usual)) return std::string(usual);
   std::vector<std::string_view> parts = split(name, "/");
   if (name.starts_with('/') || has(parts, "..")) {
     throw FormatError(format("the entry {} has a path that leads outside the package", name));
@@ -58,7 +61,6 @@ void UnpackedTree::count(std::string_view path, uint64_t size, uint64_t weight) 
 std::string UnpackedTree::claim(std::string_view name) {
   std::string path = normalized(name);
   if (path.empty()) throw FormatError(format("the file or link \"{}\" has no name", name));
-  files_.erase(path);
   links_.erase(path);
   shared_names_.erase(path);
   return path;
@@ -79,7 +81,7 @@ void UnpackedTree::keep_only_files() {
 
 void UnpackedTree::add_file(std::string_view name, Entry content) {
   count(name, content.size);
-  files_.emplace(claim(name), std::move(content));
+  next_file_ = std::next(files_.insert_or_assign(next_file_, claim(name), std::move(content)));
 }
 
 void UnpackedTree::add_folder(std::string_view name) {
@@ -92,7 +94,8 @@ void UnpackedTree::add_link(std::string_view name, std::string target) {
   if (target.empty() || target.size() >= PATH_MAX) {
     throw FormatError(format("the link {} has no valid target", name));
   }
-  links_.emplace(claim(name), std::move(target));
+  files_.erase(links_.emplace(claim(name), std::move(target)).first->first);
+  next_file_ = files_.end();
 }
 
 void UnpackedTree::add_hard_link(std::string_view name, std::string_view target,
@@ -136,9 +139,10 @@ std::optional<std::string> UnpackedTree::resolve(const std::string& link, int& h
   return place;
 }
 
-Entry UnpackedTree::placed(Entry entry, const std::string& path) const {
-  entry.path = path;
-  entry.origin = format("{}({})", archive_name_, path);
+Entry UnpackedTree::placed(Entry entry, std::string path) const {
+  entry.origin.reserve(archive_name_.size() + path.size() + 2);
+  entry.origin.assign(archive_name_).append("(").append(path).append(")");
+  entry.path = std::move(path);
   return entry;
 }
 
@@ -223,7 +227,7 @@ Scan UnpackedTree::finish() && {
   scan.files.reserve(scan.files.size() + files_.size());
   while (!files_.empty()) {
     auto node = files_.extract(files_.begin());
-    scan.files.push_back(placed(std::move(node.mapped()), node.key()));
+    scan.files.push_back(placed(std::move(node.mapped()), std::move(node.key())));
   }
   sort_by_path(scan.files);
   return scan;
@@ -253,7 +257,6 @@ Unpacker::Unpacker(const File& file, FileSpan span, uint64_t stored_size, std::s
       spool_content_(content_in(spool_)),
       spooled_(*spool_),
       stored_(kBufferSize, '\0'),
-      buffer_(kBufferSize, '\0'),
       reader_(archive_read_new(), archive_read_free) {
   if (!reader_ || enable(reader()) != ARCHIVE_OK) throw std::bad_alloc();
 }
@@ -371,30 +374,30 @@ void Unpacker::add(archive_entry* header, const std::string& name) {
   }
 }
 
-size_t Unpacker::read_data(const std::string& name, uint64_t most) {
-  const la_ssize_t count =
-      archive_read_data(reader(), buffer_.data(), std::min<uint64_t>(most, buffer_.size()));
-  if (count < 0) fail(name);
-  return static_cast<size_t>(count);
-}
-
 void Unpacker::spool(const std::string& name, uint64_t size) {
-  while (size > 0) {
-    const size_t count = read_data(name, size);
-    if (count == 0) {
-      // libarchive gives no bytes for a sparse member that is one single hole.
-      spooled_.seek(spooled_.position() + size - 1);
-      spooled_.write({"\0", 1});
-      return;
+  const uint64_t start = spooled_.position();
+  const void* data = nullptr;
+  size_t count = 0;
+  la_int64_t offset = 0;
+  // Only reading past the end makes libarchive check a zip member's CRC.
+  for (int status = 0;
+       (status = archive_read_data_block(reader(), &data, &count, &offset)) != ARCHIVE_EOF;) {
+    if (status != ARCHIVE_OK) fail(name);
+    if (count == 0) continue;
+    // The limits have counted only the size that the header gives.
+    if (std::cmp_greater(offset, size) || count > size - offset) {
+      throw FormatError(format("the entry {} is larger than its header says", name));
     }
-    spooled_.write({buffer_.data(), count});
-    size -= count;
+    if (std::cmp_less(offset, spooled_.position() - start)) {
+      throw FormatError(format("the parts of the sparse entry {} are out of order", name));
+    }
+    spooled_.seek(start + offset);
+    spooled_.write({static_cast<const char*>(data), count});
   }
-  // Reading past the end makes libarchive check a zip member's CRC. It also catches a member that
-  // is larger than the size which the limits have counted.
-  if (read_data(name, 1) != 0) {
-    throw FormatError(format("the entry {} is larger than its header says", name));
-  }
+  // A sparse member may end in a hole.
+  if (spooled_.position() == start + size) return;
+  spooled_.seek(start + size - 1);
+  spooled_.write({"\0", 1});
 }
 
 Scan Unpacker::finish() && {

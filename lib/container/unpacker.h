@@ -47,13 +47,15 @@ class UnpackedTree {
   void require_no_file_as_folder() const;
   std::optional<std::string> resolve(const std::string& link, int& hops) const;
   void expand(const std::string& link, const std::string& path, int depth, Entries& out);
-  Entry placed(Entry entry, const std::string& path) const;
+  Entry placed(Entry entry, std::string path) const;
 
   std::string archive_name_;
   uint64_t archive_size_;
   uint64_t entry_count_ = 0;
   uint64_t unpacked_size_ = 0;
   std::map<std::string, Entry, std::less<>> files_;
+  // Where the next file probably belongs. Most archives are nearly in the order of their paths.
+  decltype(files_)::iterator next_file_ = files_.end();
   std::map<std::string, std::string, std::less<>> links_;
   std::set<std::string> folders_;
   // The content of each file that has several names, and for each such name its index here.
@@ -105,7 +107,6 @@ class Unpacker {
   // Throws what supply() kept, or else libarchive's own message as a FormatError.
   [[noreturn]] void fail(std::string_view member = {}) const;
   void rethrow_failure() const;
-  size_t read_data(const std::string& name, uint64_t most);
   void spool(const std::string& name, uint64_t size);
 
   const File& file_;
@@ -119,7 +120,6 @@ class Unpacker {
   std::shared_ptr<const Content> spool_content_;
   WriteBuffer spooled_;
   std::string stored_;
-  std::string buffer_;
   std::exception_ptr failure_;  // kept, since it must not pass through libarchive's C code
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   std::optional<Decompressor> decompressor_;  // last, so that its thread ends first

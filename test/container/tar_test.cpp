@@ -27,6 +27,16 @@ TEST_CASE_METHOD(WithTree, "tar: a path that comes again is read as tar unpacks 
   require_same(extracted(*this, "x.tar"), files("by-tar/customize"));
 }
 
+TEST_CASE_METHOD(WithTree, "tar: a sparse file keeps its holes, wherever they are") {
+  ok("opkg extract tree -o x; rm x/customize/.opkg-receipt; truncate -s 300K x/customize/hole");
+  for (const char* const name : {"first", "last", "middle"}) {
+    ok(format("cd x/customize; truncate -s 100K {0}; echo data >> {0}", name));
+  }
+  ok("cd x/customize; truncate -s 200K middle; echo more > last; truncate -s 200K last");
+  ok(format("tar -S --format={} -C x -cf x.tar customize", GENERATE("gnu", "posix")));
+  require_same(extracted(*this, "x.tar"), files("x/customize"));
+}
+
 TEST_CASE_METHOD(WithTree, "tar: the oldest format, which has no magic") {
   write("v/op_impl/ai_core/a", "text");
   ok("tar cf x.tar --format=v7 v; gzip -k x.tar");
