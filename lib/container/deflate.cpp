@@ -1,6 +1,7 @@
 #include "container/deflate.h"
 
 #include <libdeflate.h>
+#include <llvm/ADT/SmallString.h>
 
 #include <memory>
 #include <stdexcept>
@@ -19,8 +20,7 @@ constexpr int kDeflateLevel = 2;
 void leave_open(std::string& stream) {
   constexpr uint64_t kBlockHeaderBits = 3;
   Inflater inflater;
-  inflater.add_input(stream);
-  inflater.add_input({"\0", 1});  // It takes the quick way only if something follows.
+  inflater.add_input(stream += '\0');  // It takes the quick way only if something follows.
   while (!inflater.has_ended()) {
     if (!inflater.step()) throw std::logic_error("libdeflate wrote a stream without an end");
   }
@@ -29,7 +29,7 @@ void leave_open(std::string& stream) {
   // That block's header is zeros, as is the padding that is there. Its length and the complement of
   // its length follow.
   stream.resize((inflater.position() + kBlockHeaderBits + 7) / 8);
-  stream.append("\0\0\xff\xff", 4);
+  stream += kEndOfPart;
 }
 
 }  // namespace
@@ -43,12 +43,27 @@ std::string deflated(Bytes data, bool is_last) {
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
       libdeflate_alloc_compressor(kDeflateLevel), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
-  std::string stream(libdeflate_deflate_compress_bound(compressor.get(), data.size()), '\0');
-  stream.resize(libdeflate_deflate_compress(compressor.get(), data.empty() ? "" : data.data(),
-                                            data.size(), stream.data(), stream.size()));
-  if (stream.empty()) throw std::logic_error("libdeflate could not compress a block");
+  const size_t most = libdeflate_deflate_compress_bound(compressor.get(), data.size());
+  llvm::SmallString<0> room;
+  room.resize_for_overwrite(most);
+  const size_t size = libdeflate_deflate_compress(compressor.get(), data.empty() ? "" : data.data(),
+                                                  data.size(), room.data(), most);
+  if (size == 0) throw std::logic_error("libdeflate could not compress a block");
+  std::string stream;
+  stream.reserve(size + 1 + kEndOfPart.size());
+  stream.append(room.data(), size);
   if (!is_last) leave_open(stream);
   return stream;
+}
+
+bool inflate_part(std::string packed, InflatedPart& output) {
+  // If the bytes are whole blocks, then this empty last block makes a stream of them.
+  packed.append("\x01").append(kEndOfPart);
+  size_t used = 0;
+  return libdeflate_deflate_decompress_ex(new_libdeflate_decompressor().get(), packed.data(),
+                                          packed.size(), output.data(), output.size(), &used,
+                                          nullptr) == LIBDEFLATE_SUCCESS &&
+         used == packed.size();
 }
 
 uint32_t deflate_file(const FileBytes& bytes, const ByteSink& sink) {

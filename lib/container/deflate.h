@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -21,6 +22,14 @@ uint32_t crc32_of(Bytes bytes, uint32_t so_far = 0);
 // Compresses one part of a deflate stream. The parts do not depend on each other, and join by being
 // written in a row. The result depends on nothing but the arguments.
 std::string deflated(Bytes data, bool is_last = true);
+
+// Every part but the last ends with these bytes.
+inline constexpr Bytes kEndOfPart{"\0\0\xff\xff", 4};
+
+// Undoes deflated() for a part of kDeflatedPartSize that is not the last. Returns false if `packed`
+// is anything else.
+using InflatedPart = std::array<char, kDeflatedPartSize>;
+bool inflate_part(std::string packed, InflatedPart& output);
 
 // Hands the file to `sink` as one deflate stream, and returns the CRC-32 of its bytes.
 uint32_t deflate_file(const FileBytes& bytes, const ByteSink& sink);

@@ -5,6 +5,7 @@
 #include "container/compression.h"
 #include "container/deflate.h"
 #include "container/inflater.h"
+#include "container/part_inflater.h"
 
 namespace opkg {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::string_view kHeader{"\x1f\x8b\x08\0\0\0\0\0\0\x03", 10};
 struct GzipTrailer {
   uint32_t crc = 0;
   uint32_t size = 0;  // It wraps around.
+
+  void add(uint32_t next_crc, size_t next_size) {
+    crc = static_cast<uint32_t>(crc32_combine(crc, next_crc, static_cast<z_off_t>(next_size)));
+    size += static_cast<uint32_t>(next_size);
+  }
 };
 
 // The blocks join into one deflate stream, and so into one member. A block's note is its CRC.
@@ -29,9 +35,7 @@ class GzipBlocks : public BlockFormat {
   }
 
   void record(const Block& block) override {
-    trailer_.crc = static_cast<uint32_t>(
-        crc32_combine(trailer_.crc, block.note, static_cast<z_off_t>(block.size)));
-    trailer_.size += static_cast<uint32_t>(block.size);
+    trailer_.add(static_cast<uint32_t>(block.note), block.size);
   }
 
   std::string trailer() const override {
@@ -44,9 +48,15 @@ class GzipBlocks : public BlockFormat {
 
 class GzipDecoder : public Decoder {
  public:
-  GzipDecoder() { inflater_.begin_gzip_member(); }
-
   bool decode(Bytes& input, std::span<char>& output) override {
+    if (!std::exchange(has_begun_, true)) begin(input);
+    while (inflated_.empty() && parts_) {
+      if (parts_->wants_input() && !input.empty()) {
+        parts_->add_input(std::exchange(input, {}));
+        return false;
+      }
+      take_part();
+    }
     while (inflated_.empty()) {
       if (inflater_.wants_input() && !input.empty()) {
         inflater_.add_input(std::exchange(input, {}));
@@ -67,6 +77,29 @@ class GzipDecoder : public Decoder {
   }
 
  private:
+  // Only a file with opkg's own header may consist of parts.
+  void begin(Bytes& input) {
+    if (input.size() > kHeader.size() && input.starts_with(kHeader)) {
+      input.remove_prefix(kHeader.size());
+      parts_.emplace();
+    } else {
+      inflater_.begin_gzip_member();
+    }
+  }
+
+  void take_part() {
+    std::unique_ptr<PartInflater::Part> next = parts_->next();
+    if (!next) {
+      if (part_) inflater_.set_history({part_->bytes.data(), part_->bytes.size()});
+      inflater_.add_input(std::move(*parts_).rest());
+      parts_.reset();
+    } else {
+      inflated_ = {next->bytes.data(), next->bytes.size()};
+      actual_.add(next->crc, inflated_.size());
+    }
+    part_ = std::move(next);
+  }
+
   // These two return false if the input has run out.
   bool inflate_more() {
     const std::optional<Bytes> more = inflater_.step();
@@ -90,8 +123,11 @@ class GzipDecoder : public Decoder {
     return true;
   }
 
-  Inflater inflater_{"gzip"};
-  Bytes inflated_;  // and not yet handed out
+  bool has_begun_ = false;
+  std::optional<PartInflater> parts_;
+  std::unique_ptr<PartInflater::Part> part_;
+  Inflater inflater_{"gzip"};  // for all that follows the parts
+  Bytes inflated_;             // and not yet handed out
   GzipTrailer actual_;
   bool is_between_members_ = false;
 };

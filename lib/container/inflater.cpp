@@ -34,6 +34,11 @@ Inflater::Inflater(std::string_view name)
   if (inflateInit2(zlib_.get(), -MAX_WBITS) != Z_OK) throw std::bad_alloc();
 }
 
+void Inflater::set_history(Bytes output) {
+  const size_t size = std::min(output.size(), kHistorySize);
+  history_ = {output_->data(), output.copy(output_->data(), size, output.size() - size)};
+}
+
 bool Inflater::wants_input() const { return rest().size() < kLookahead; }
 
 void Inflater::add_input(Bytes bytes) {

@@ -27,6 +27,8 @@ class Inflater {
   // `name` is what errors call the data.
   explicit Inflater(std::string_view name = "deflate");
 
+  // Before the first step: the output that came before the input, which may refer back to it.
+  void set_history(Bytes output);
   // More input now would make the next step quicker.
   bool wants_input() const;
   void add_input(Bytes bytes);

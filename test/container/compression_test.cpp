@@ -1,9 +1,12 @@
 // Each compression, written and read, against its own program.
 #include "container/compression.h"
 
+#include <zlib.h>
+
 #include <random>
 
 #include "base/parallel.h"
+#include "container/part_inflater.h"
 #include "support/all.h"
 
 namespace test {
@@ -65,6 +68,63 @@ TEST_CASE_METHOD(Sandbox,
       }
     }
   }
+}
+
+TEST_CASE("gzip: opkg's parts are inflated apart, up to the first that is none") {
+  constexpr size_t kPart = opkg::kDeflatedPartSize;
+  std::string data = sparse_noise((4 * kPart) + 10);
+  // Noise is stored as it is, so the mark that ends a part can stand in the middle of one.
+  const bool has_false_mark = GENERATE(false, true);
+  if (has_false_mark) {
+    std::mt19937 random(4);
+    for (char& byte : std::span(data).subspan(2 * kPart, kPart)) byte = static_cast<char>(random());
+    data.replace((2 * kPart) + 120'000, opkg::kEndOfPart.size(), opkg::kEndOfPart);
+  }
+  const std::string packed = compressed(*opkg::written_compressions().front(), data, 2);
+
+  opkg::PartInflater inflater;
+  inflater.add_input(opkg::Bytes(packed).substr(10));
+  std::string apart;
+  while (const auto part = inflater.next()) apart.append(part->bytes.data(), kPart);
+  CHECK((apart == data.substr(0, (has_false_mark ? 2 : 4) * kPart)));
+  for (const size_t workers : {1, 8}) {
+    opkg::set_worker_count(workers);
+    CHECK((decompressed(packed, 3001) == data));
+  }
+  opkg::set_worker_count(0);
+}
+
+TEST_CASE("gzip: what follows a part may refer back to it") {
+  const std::string data = sparse_noise(opkg::kDeflatedPartSize);
+  std::string packed(data.size(), '\0');
+  std::span<char> room(packed);
+  z_stream stream = {};
+  REQUIRE(deflateInit2(&stream, 4, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+  for (const int flush : {Z_SYNC_FLUSH, Z_SYNC_FLUSH, Z_FINISH}) {
+    opkg::Bytes input = data;
+    opkg::run_stream(stream, input, room, [&] { return deflate(&stream, flush); });
+  }
+  packed.resize(stream.total_out);
+  deflateEnd(&stream);
+  REQUIRE(
+      packed.starts_with(compressed(*opkg::written_compressions().front(), "", 1).substr(0, 10)));
+  CHECK((decompressed(packed, 5000) == data + data + data));
+}
+
+TEST_CASE("gzip: no damage to a part, and no cut, goes unseen") {
+  const std::string data = sparse_noise((2 * opkg::kDeflatedPartSize) + 10);
+  const std::string packed = compressed(*opkg::written_compressions().front(), data, 2);
+  std::mt19937 random(5);
+  for (int round = 0; round < 40; ++round) {
+    const size_t at = 10 + (random() % (packed.size() - 10));
+    std::string damaged = packed;
+    damaged[at] = static_cast<char>(damaged[at] ^ 0xFF);
+    CHECK_THROWS_WITH(decompressed(damaged, 5000), Contains("gzip data"));
+    CHECK_THROWS_WITH(decompressed(opkg::Bytes(packed).substr(0, at), 5000), Contains("cut short"));
+  }
+  const size_t first_end = packed.find(opkg::kEndOfPart) + opkg::kEndOfPart.size();
+  CHECK_THROWS_WITH(decompressed(opkg::Bytes(packed).substr(0, first_end), 5000),
+                    Contains("cut short"));
 }
 
 TEST_CASE_METHOD(Sandbox, "compression: streams in a row are read on, and no cut goes unseen") {
