@@ -29,14 +29,16 @@ size_t length_at(Bytes bytes, size_t at) {
 // in a way that it does not follow stays with libarchive.
 class OrdinaryMembers {
  public:
-  explicit OrdinaryMembers(const File& file) {
+  explicit OrdinaryMembers(const File& file) : file_(file) {
     try {
-      members_ = read_zip_members({std::shared_ptr<const File>(), &file});
+      members_ = list_zip_members({std::shared_ptr<const File>(), &file});
     } catch (const FormatError&) {
       return;
     }
+    by_name_.reserve(members_.size());
     for (const ZipMember& member : members_) {
-      if (member.method != kDeflated || std::max(member.size, member.packed_size) > kLargest) {
+      if (member.method != ZipMember::kDeflated ||
+          std::max(member.size, member.packed_size) > kLargest) {
         continue;
       }
       by_name_.emplace(member.name, places_.size());
@@ -61,20 +63,12 @@ class OrdinaryMembers {
   }
 
   void inflate_into(const File& spool) {
-    std::vector<WriteBuffer> outputs(worker_count(), WriteBuffer(spool));
+    std::vector<Worker> workers(worker_count(), {ReadBuffer(file_), WriteBuffer(spool)});
     parallel_for(places_.size(), [&](size_t worker, size_t index) {
-      Place& place = places_[index];
-      const ZipMember& member = *place.member;
-      std::string bytes(member.size, '\0');
-      if (!inflate_whole(member.file->read_at(member.offset, member.packed_size), bytes)) {
-        place.damage = "its data is damaged, or smaller or larger than its header says";
-      } else if (crc32_of(bytes) != member.crc) {
-        place.damage = "bad crc";
-      }
-      outputs[worker].seek(place.offset);
-      outputs[worker].write(bytes);
+      places_[index].damage =
+          workers[worker].inflate(*places_[index].member, places_[index].offset);
     });
-    for (WriteBuffer& output : outputs) output.flush();
+    for (Worker& worker : workers) worker.output.flush();
   }
 
   void require_sound() const {
@@ -92,9 +86,29 @@ class OrdinaryMembers {
     std::string_view damage;
     bool is_taken = false;
   };
-  static constexpr uint16_t kDeflated = 8;
+  struct Worker {
+    ReadBuffer input;
+    WriteBuffer output;
+    std::string room;
+
+    // Returns what is wrong with the member, or empty text.
+    std::string_view inflate(const ZipMember& member, uint64_t place) try {
+      room.resize(std::max(room.size(), member.size));
+      const uint64_t start = offset_behind_header(input, member.offset);
+      if (!inflate_whole(input.read(start, member.packed_size), {room.data(), member.size})) {
+        return "its data is damaged, or smaller or larger than its header says";
+      }
+      const Bytes bytes(room.data(), member.size);
+      output.seek(place);
+      output.write(bytes);
+      return crc32_of(bytes) == member.crc ? "" : "bad crc";
+    } catch (const FormatError&) {
+      return "its header is damaged";
+    }
+  };
   static constexpr uint64_t kLargest = uint64_t{2} << 20;
 
+  const File& file_;
   std::vector<ZipMember> members_;
   std::vector<Place> places_;
   std::unordered_map<std::string_view, size_t> by_name_;
@@ -175,8 +189,9 @@ class ZipReader {
     // libarchive names the method in a text such as "ZIP 2.0 (deflation)". The methods that are not
     // listed here would take as much memory as the member asks for.
     const std::string described = text_or_empty(archive_format_name(unpacker_.reader()));
+    if (described.ends_with("(deflation)")) return;
     const std::vector<std::string_view> parts = split(described, "()");
-    if (parts.size() < 2 || is_one_of(parts[1], {"uncompressed", "deflation", "bzip", "zstd"})) {
+    if (parts.size() < 2 || is_one_of(parts[1], {"uncompressed", "bzip", "zstd"})) {
       return;
     }
     throw FormatError(

@@ -104,13 +104,6 @@ size_t read_listed_member(Bytes list, ZipMember& member) {
   member.name = item.raw(name_size);
   read_wide_values(item.raw(extras_size), member);
   item.raw(comment_size);
-
-  const std::string header = member.file->read_at(member.offset, kLocalRecordSize);
-  BinaryReader local(header);
-  require_record(local, kLocalRecord);
-  local.raw(22);
-  member.offset += kLocalRecordSize + take_u16(local);
-  member.offset += take_u16(local);
   return kFixedPart + name_size + extras_size + comment_size;
 }
 
@@ -182,7 +175,7 @@ void ZipMember::set_executable(bool is_executable) {
   attributes = (uint32_t{S_IFREG} | (is_executable ? 0755U : 0644U)) << 16;
 }
 
-std::vector<ZipMember> read_zip_members(const std::shared_ptr<const File>& zip) {
+std::vector<ZipMember> list_zip_members(const std::shared_ptr<const File>& zip) {
   const std::string list = read_member_list(*zip);
   std::vector<ZipMember> members;
   for (Bytes rest = list; !rest.empty();) {
@@ -192,9 +185,23 @@ std::vector<ZipMember> read_zip_members(const std::shared_ptr<const File>& zip) 
   return members;
 }
 
+uint64_t offset_behind_header(ReadBuffer& zip, uint64_t header_offset) {
+  BinaryReader header(zip.read(header_offset, kLocalRecordSize));
+  require_record(header, kLocalRecord);
+  header.raw(22);
+  const uint64_t name_size = take_u16(header);
+  return header_offset + kLocalRecordSize + name_size + take_u16(header);
+}
+
+std::vector<ZipMember> read_zip_members(const std::shared_ptr<const File>& zip) {
+  std::vector<ZipMember> members = list_zip_members(zip);
+  ReadBuffer input(*zip);
+  for (ZipMember& member : members) member.offset = offset_behind_header(input, member.offset);
+  return members;
+}
+
 ZipMember ZipPacker::pack(std::string name, const FileBytes& bytes, bool is_executable) {
   constexpr uint32_t kYear2000 = ((20U << 9) | (1U << 5) | 1U) << 16;
-  constexpr uint16_t kDeflated = 8;
   if (!scratch_) scratch_ = std::make_shared<const File>(File::scratch());
   ZipMember member{.name = std::move(name),
                    .file = scratch_,
@@ -203,7 +210,7 @@ ZipMember ZipPacker::pack(std::string name, const FileBytes& bytes, bool is_exec
                    .time = kYear2000,
                    .needs_version = 20,
                    .flags = kNameIsUtf8,
-                   .method = kDeflated};
+                   .method = ZipMember::kDeflated};
   member.set_executable(is_executable);
   member.crc = deflate_file(bytes, [&](Bytes packed) {
     stop_if_interrupted();

@@ -7,6 +7,8 @@
 namespace opkg {
 
 struct ZipMember {
+  static constexpr uint16_t kDeflated = 8;  // the usual `method`
+
   std::string name;
   // Where the packed bytes lie.
   std::shared_ptr<const File> file;
@@ -26,7 +28,11 @@ struct ZipMember {
   void set_executable(bool is_executable);
 };
 
-// Reads the list at a zip's end. Raises a FormatError for a damaged one.
+// These raise a FormatError for a damaged zip. The first reads only the list at its end, and so
+// gives as each `offset` that of the member's header. The second says where the bytes lie behind
+// such a header. The third does both.
+std::vector<ZipMember> list_zip_members(const std::shared_ptr<const File>& zip);
+uint64_t offset_behind_header(ReadBuffer& zip, uint64_t header_offset);
 std::vector<ZipMember> read_zip_members(const std::shared_ptr<const File>& zip);
 
 // Makes new members, and keeps their packed bytes in a scratch file. They all have one time, so
