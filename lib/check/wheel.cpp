@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "check/host_rules.h"
 #include "package/wheel_record.h"
 
@@ -153,33 +154,67 @@ std::optional<RecordRows> rows_of_wheel(const Entries& members, const std::strin
   }
 }
 
-void check_record(const Entries& members, const std::string& source, Report& report) {
+// Kernels are most of a wheel's bytes, and the checks of their packages have hashed them already.
+class KernelHashes {
+ public:
+  explicit KernelHashes(std::span<const Operators> checked) {
+    for (const Operators& operators : checked) {
+      for (const Entry& file : operators.package().entries) {
+        const auto* const kernel = operators.facts().of<KernelObject>(file);
+        if (kernel != nullptr && file.patch == nullptr)
+          hashes_.emplace(bytes_of(file), kernel->sha256);
+      }
+    }
+  }
+
+  bool confirm(const RecordRow* row, const Entry& member) const {
+    const auto known = hashes_.find(bytes_of(member));
+    return row != nullptr && known != hashes_.end() && row->describes(member.size, known->second);
+  }
+
+ private:
+  using Place = std::tuple<const Content*, uint64_t, uint64_t>;
+  static Place bytes_of(const Entry& file) { return {file.content.get(), file.offset, file.size}; }
+
+  std::map<Place, std::string_view> hashes_;
+};
+
+void check_record(const Entries& members, const KernelHashes& kernels, const std::string& source,
+                  Report& report) {
   const std::string info = wheel_info_folder(members);
   const std::optional<RecordRows> rows = rows_of_wheel(members, info, source, report);
   if (!rows) return;
   std::vector<const RecordRow*> row_of(members.size());
+  const Entry* member = nullptr;
   for (const RecordRow& row : *rows) {
-    if (const Entry* const member = find_entry(members, row.path)) {
+    member = find_entry_near(members, row.path, member);
+    if (member != nullptr) {
       row_of[member - members.data()] = &row;
     } else if (!row.path.ends_with('/')) {
       report.add(kWheelRecord, {source, row.path},
                  format("RECORD lists {}, which is not in the wheel", row.path));
     }
   }
-  for_each_file(members, {.step = "checking RECORD"}, [&](const Visit& file) {
-    const RecordRow* const row = row_of[file.index];
-    const std::string_view top = first_component(file.entry.path);
+  parallel_for(members.size(), [&](size_t, size_t index) {
+    const Entry& file = members[index];
+    const RecordRow*& row = row_of[index];
+    const std::string_view top = first_component(file.path);
     if (top.ends_with(".dist-info") && top != info) {
       report.add(kWheelRecord, {source, top},
                  format("it has both {} and {}, so pip refuses it", info, top));
-    } else if (is_record_or_signature(file.entry.path, info)) {
-      return;
-    } else if (row == nullptr || !row->has_strong_hash()) {
-      report.add(kWheelRecord, file.entry.place(),
+    } else if (!is_record_or_signature(file.path, info) && !kernels.confirm(row, file)) {
+      if (row != nullptr && row->has_strong_hash()) return;
+      report.add(kWheelRecord, file.place(),
                  row == nullptr ? "RECORD does not list it" : "RECORD gives no SHA-256 for it");
-    } else if (!row->describes(file.bytes)) {
-      report.add(kWheelRecord, file.entry.place(), "its hash or its size differs from RECORD's");
     }
+    row = nullptr;
+  });
+  // The rows that are left have yet to be compared with their files.
+  const Pass pass{.step = "checking RECORD",
+                  .wanted = [&](size_t index) { return row_of[index] != nullptr; }};
+  for_each_file(members, pass, [&](const Visit& file) {
+    if (row_of[file.index]->describes(file.bytes)) return;
+    report.add(kWheelRecord, file.entry.place(), "its hash or its size differs from RECORD's");
   });
 }
 
@@ -204,12 +239,13 @@ void check_wheel_libraries(const WheelLibraries& libraries, const WheelName& nam
   }
 }
 
-void check_wheel(std::span<const Package> packages, const CheckOptions& options, Report& report) {
+void check_wheel(std::span<const Package> packages, std::span<const Operators> checked,
+                 const CheckOptions& options, Report& report) {
   const Package& first = packages.front();
   if (!first.wheel_members) return;
   const Entries& members = *first.wheel_members;
   const std::string& path = first.consulted.back();
-  check_record(members, path, report);
+  check_record(members, KernelHashes(checked), path, report);
 
   const WheelLibraries libraries(members, folders_in_wheel(packages));
   check_wheel_libraries(libraries, name_of_wheel(path, members), false, report);

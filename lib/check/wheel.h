@@ -15,7 +15,8 @@ void check_wheel_libraries(const WheelLibraries& libraries, const WheelName& nam
                            bool must_fit_tag, Report& report);
 
 // Runs every check on the wheel that these packages were read from, if they were. Of the options,
-// the CPU and the glibc count.
-void check_wheel(std::span<const Package> packages, const CheckOptions& options, Report& report);
+// the CPU and the glibc count. `checked` has what check_package() gave for each.
+void check_wheel(std::span<const Package> packages, std::span<const Operators> checked,
+                 const CheckOptions& options, Report& report);
 
 }  // namespace opkg

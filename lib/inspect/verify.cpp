@@ -78,7 +78,7 @@ std::vector<PackageSummary> verify(const std::vector<Package>& packages,
                       report));
     summaries.push_back(summarize(checked.back(), host_platform(package)));
   }
-  check_wheel(packages, {.platform = options.platform, .glibc = options.glibc}, report);
+  check_wheel(packages, checked, {.platform = options.platform, .glibc = options.glibc}, report);
   if (toolkit) check_against_toolkit(checked, *toolkit, report);
   return summaries;
 }

@@ -1,5 +1,6 @@
 #include "package/wheel_record.h"
 
+#include <nettle/base16.h>
 #include <nettle/base64.h>
 #include <nettle/nettle-meta.h>
 
@@ -8,6 +9,15 @@
 
 namespace opkg {
 namespace {
+
+std::string hash_text(const nettle_hash& algorithm, std::span<const uint8_t> digest) {
+  base64_encode_ctx encoder = {};
+  base64url_encode_init(&encoder);
+  std::string text(2 * digest.size(), '\0');
+  const size_t size = base64_encode_update(&encoder, text.data(), digest.size(), digest.data());
+  text.resize(size + base64_encode_final(&encoder, &text[size]));
+  return std::string(algorithm.name).append("=").append(text, 0, text.find('='));
+}
 
 std::string record_hash(const nettle_hash& algorithm, const FileBytes& bytes) {
   std::vector<uint64_t> state((algorithm.context_size / sizeof(uint64_t)) + 1);
@@ -18,13 +28,13 @@ std::string record_hash(const nettle_hash& algorithm, const FileBytes& bytes) {
   });
   std::vector<uint8_t> digest(algorithm.digest_size);
   algorithm.digest(state.data(), digest.size(), digest.data());
+  return hash_text(algorithm, digest);
+}
 
-  base64_encode_ctx encoder = {};
-  base64url_encode_init(&encoder);
-  std::string text(2 * digest.size(), '\0');
-  const size_t size = base64_encode_update(&encoder, text.data(), digest.size(), digest.data());
-  text.resize(size + base64_encode_final(&encoder, &text[size]));
-  return format("{}={}", algorithm.name, text.substr(0, text.find('=')));
+bool says(const RecordRow& row, uint64_t size, std::string_view hash) {
+  // Some tools leave Base64's padding in.
+  return (row.size.empty() || parse_number(row.size) == size) &&
+         std::string_view(row.hash).substr(0, row.hash.find_last_not_of('=') + 1) == hash;
 }
 
 const nettle_hash* strong_algorithm_of(const std::string& hash) {
@@ -42,9 +52,12 @@ std::string take_csv_field(Bytes& text) {
     text.remove_prefix(end + 1);
     if (text.starts_with('"')) field += '"';
   }
-  const Bytes rest = text.substr(0, text.find_first_of(",\r\n"));
+  const Bytes rest(text.begin(), std::ranges::find_if(text, [](char c) {
+                     return c == ',' || c == '\r' || c == '\n';
+                   }));
   text.remove_prefix(rest.size());
-  return field.append(rest);
+  field += rest;
+  return field;
 }
 
 std::string csv_field(std::string_view text) {
@@ -60,9 +73,17 @@ bool RecordRow::has_strong_hash() const { return strong_algorithm_of(hash) != nu
 
 bool RecordRow::describes(const FileBytes& bytes) const {
   const nettle_hash* const algorithm = strong_algorithm_of(hash);
-  // Some tools leave Base64's padding in.
-  return algorithm != nullptr && (size.empty() || parse_number(size) == bytes.size()) &&
-         record_hash(*algorithm, bytes) == hash.substr(0, hash.find_last_not_of('=') + 1);
+  return algorithm != nullptr && says(*this, bytes.size(), record_hash(*algorithm, bytes));
+}
+
+bool RecordRow::describes(uint64_t file_size, std::string_view sha256_in_hex) const {
+  std::vector<uint8_t> digest(BASE16_DECODE_LENGTH(sha256_in_hex.size()));
+  base16_decode_ctx decoder = {};
+  base16_decode_init(&decoder);
+  size_t length = 0;
+  base16_decode_update(&decoder, &length, digest.data(), sha256_in_hex.size(),
+                       sha256_in_hex.data());
+  return says(*this, file_size, hash_text(nettle_sha256, std::span(digest).first(length)));
 }
 
 RecordRows read_record(Bytes text) {

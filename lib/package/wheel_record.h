@@ -16,6 +16,8 @@ struct RecordRow {
   bool has_strong_hash() const;
   // True if it has such a hash, and that and any size are those of the bytes.
   bool describes(const FileBytes& bytes) const;
+  // The same for a file whose SHA-256 is known. It is false if the row has another kind of hash.
+  bool describes(uint64_t file_size, std::string_view sha256_in_hex) const;
 };
 
 using RecordRows = std::vector<RecordRow>;

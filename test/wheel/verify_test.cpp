@@ -43,6 +43,12 @@ TEST_CASE_METHOD(PythonProject, "wheel: RECORD must be true") {
   wheel_finds(wheel, {});
   const auto [edit, cause] = GENERATE(table<std::string, std::string>({
       {"echo 1 > acme_npu/__init__.py; zip -q ../*.whl acme_npu/__init__.py", "differs"},
+      // The checks of the vendor hash each kernel too, and RECORD is compared with that hash.
+      {"unzip -qo ../*.whl; sed -i '/Fmax.*[.]o,/s/=.../=AAA/' */RECORD; zip -q ../*.whl */RECORD",
+       "differs"},
+      {"unzip -qo ../*.whl; sed -i -E '/Fmax.*[.]o,/s/,([0-9]+)/,1\\1/' */RECORD; zip -q ../*.whl "
+       "*/RECORD",
+       "differs"},
       {"touch acme_npu/new.py; zip -q ../*.whl acme_npu/new.py", "does not list it"},
       {"zip -qd ../*.whl acme_npu/__init__.py", "lists acme_npu/__init__.py"},
       {"zip -qd ../*.whl '*/RECORD'", "pip refuses"},
