@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
 namespace opkg {
@@ -11,8 +10,5 @@ namespace opkg {
 // A kernel's name, hash and keys each stand in two or three of a package's files, so the facts of a
 // large package take half the memory if they share their texts.
 std::string_view interned(std::string_view text);
-
-// Interned texts are numbered from 0 on, in no particular order.
-uint32_t interned_number(std::string_view text);
 
 }  // namespace opkg

@@ -55,7 +55,17 @@ void PackageChecker::read_files(Pass pass, const std::function<void(const Visit&
     if (write) write(file);
   });
   for (Finding& finding : report_.findings()) faulted_files_.insert(std::move(finding.file));
-  operators_ = std::make_unique<Operators>(facts_);
+}
+
+const Operators& PackageChecker::operators() const {
+  const std::scoped_lock lock(joining_);
+  if (!operators_) operators_ = std::make_unique<Operators>(facts_);
+  return *operators_;
+}
+
+Operators PackageChecker::take_operators() && {
+  operators();
+  return std::move(*operators_);
 }
 
 void PackageChecker::check(const Visit& file) {

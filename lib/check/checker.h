@@ -30,16 +30,16 @@ class PackageChecker {
 
   void read_files(Pass pass, const std::function<void(const Visit&)>& write = {});
   void finish();
-  // After read_files().
-  const Operators& operators() const { return *operators_; }
-  Operators take_operators() && { return std::move(*operators_); }
+  // After read_files(), from any thread. The first call joins the facts.
+  const Operators& operators() const;
+  Operators take_operators() &&;
 
   // Whether the pass found fault with this file.
   bool gave_finding(const Entry& entry) const { return faulted_files_.contains(entry.origin); }
 
   const PackageFacts& facts() const { return *facts_; }
-  // For a job that has kept the facts of some files, and so leaves those out of its pass.
-  PackageFacts& facts() { return *facts_; }
+  // For a job that has kept the facts of some files, or needs some before its pass.
+  const std::shared_ptr<PackageFacts>& facts_to_fill() { return facts_; }
   template <typename Facts>
   const Facts* facts_of(const Entry& entry) const {
     return facts_->of<Facts>(entry);
@@ -56,7 +56,8 @@ class PackageChecker {
   CheckOptions options_;
   Report& report_;
   std::shared_ptr<PackageFacts> facts_;
-  std::unique_ptr<Operators> operators_;
+  mutable std::mutex joining_;
+  mutable std::unique_ptr<Operators> operators_;
   std::set<std::string> faulted_files_;
 };
 

@@ -1,5 +1,7 @@
 #include "check/kept_facts.h"
 
+#include <llvm/ADT/DenseMap.h>
+
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
@@ -7,11 +9,13 @@
 #include <cereal/types/variant.hpp>
 #include <cereal/types/vector.hpp>
 #include <climits>
-#include <sstream>
-#include <unordered_map>
+#include <istream>
+#include <ostream>
 
+#include "base/error.h"
 #include "base/interned.h"
 #include "base/version.h"
+#include "package/scan.h"
 
 namespace opkg {
 namespace {
@@ -21,18 +25,17 @@ using Slots = std::span<const Support::Slot>;
 // An interned value is written once, and after that only its number is.
 struct FactsWriter : cereal::BinaryOutputArchive {
   using BinaryOutputArchive::BinaryOutputArchive;
-  // The numbers in the file, which are 0 for a value that is not yet written.
-  std::vector<uint32_t> texts;  // by interned_number()
-  std::unordered_map<const void*, uint32_t> slots;
-  uint32_t text_count = 0;
-  uint32_t slots_count = 0;
+  // Interned values that are equal lie at one place, so the place can stand for the value.
+  using Numbers = llvm::DenseMap<std::pair<const void*, size_t>, uint32_t>;
+  Numbers texts;
+  Numbers slots;
 
-  template <typename Owned, typename View>
-  void write_shared(uint32_t& number, uint32_t& count, View view) {
-    const bool is_new = number == 0;
-    if (is_new) number = ++count;
-    (*this)(number - 1);
-    if (is_new) (*this)(Owned(view.begin(), view.end()));
+  // Returns true if the value itself must follow.
+  template <typename View>
+  bool write_number(Numbers& numbers, View value) {
+    const auto [known, is_new] = numbers.try_emplace({value.data(), value.size()}, numbers.size());
+    (*this)(known->second);
+    return is_new;
   }
 };
 
@@ -59,9 +62,9 @@ namespace cereal {
 
 static void save(BinaryOutputArchive& archive, const std::string_view& text) {
   auto& writer = static_cast<opkg::FactsWriter&>(archive);
-  const size_t place = opkg::interned_number(text);
-  writer.texts.resize(std::max(writer.texts.size(), place + 1));
-  writer.write_shared<std::string>(writer.texts[place], writer.text_count, text);
+  if (!writer.write_number(writer.texts, text)) return;
+  // This is how cereal writes a string.
+  archive(make_size_tag(size_type{text.size()}), binary_data(text.data(), text.size()));
 }
 
 static void load(BinaryInputArchive& archive, std::string_view& text) {
@@ -102,8 +105,9 @@ OPKG_KEEP(ApiHeader, functions)
 static void save(cereal::BinaryOutputArchive& archive, const Support& support) {
   auto& writer = static_cast<FactsWriter&>(archive);
   const auto& [slots, is_deterministic] = support;
-  writer.write_shared<std::vector<Support::Slot>>(writer.slots[slots.data()], writer.slots_count,
-                                                  slots);
+  if (writer.write_number(writer.slots, slots)) {
+    archive(std::vector(slots.begin(), slots.end()));
+  }
   archive(is_deterministic);
 }
 
@@ -126,21 +130,74 @@ std::string edition_of(const PackageChecker& checker) {
   return format("{} 2 {}", kVersion, checker.options().is_enabled ? "checked" : "unchecked");
 }
 
-template <size_t kIndex = 0>
-void save_if_keepable(const PackageFacts& facts, const Entry& entry, const Digest& digest,
-                      cereal::BinaryOutputArchive& archive) {
-  if constexpr (kIndex < std::variant_size_v<Keepable>) {
-    using Kind = std::variant_alternative_t<kIndex, Keepable>;
-    const Kind* own = facts.of<Kind>(entry);
+// Calls `take` with the file's facts and their index in Keepable. Returns false if they are of
+// another kind.
+template <size_t kIndex = 0, typename Take>
+bool with_keepable(const PackageFacts& facts, const Entry& entry, const Take& take) {
+  if constexpr (kIndex == std::variant_size_v<Keepable>) {
+    return false;
+  } else {
+    const auto* own = facts.of<std::variant_alternative_t<kIndex, Keepable>>(entry);
     if constexpr (kIndex == 0) own = facts.knows(entry) ? nullptr : &kNoFacts;
-    if (own != nullptr) {
-      // cereal writes a variant as its index and then its value.
-      archive(entry.path, cereal::binary_data(digest.value.data(), digest.value.size()),
-              static_cast<int32_t>(kIndex), *own);
-    } else {
-      save_if_keepable<kIndex + 1>(facts, entry, digest, archive);
-    }
+    if (own == nullptr) return with_keepable<kIndex + 1>(facts, entry, take);
+    take(static_cast<int32_t>(kIndex), *own);
+    return true;
   }
+}
+
+constexpr size_t kFactsPieceSize = size_t{64} << 10;
+
+// cereal takes only the standard streams. These two join them to pieces of bytes, so that the facts
+// are never in memory twice.
+class PiecesOut : public std::streambuf {
+ public:
+  explicit PiecesOut(PieceSink sink) : sink_(std::move(sink)) { begin_piece(); }
+
+  void flush() {
+    sink_({pbase(), pptr()});
+    begin_piece();
+  }
+
+ protected:
+  int_type overflow(int_type next) override {
+    flush();
+    return sputc(traits_type::to_char_type(next));
+  }
+
+ private:
+  void begin_piece() { setp(piece_.data(), piece_.data() + piece_.size()); }
+
+  PieceSink sink_;
+  std::string piece_ = std::string(kFactsPieceSize, '\0');
+};
+
+class PiecesIn : public std::streambuf {
+ public:
+  explicit PiecesIn(const FileBytes& bytes) : bytes_(bytes) {}
+
+ protected:
+  int_type underflow() override {
+    const Bytes piece = bytes_.piece_at(offset_);
+    offset_ += piece.size();
+    char* const start = const_cast<char*>(piece.data());
+    setg(start, start, start + piece.size());
+    return piece.empty() ? traits_type::eof() : traits_type::to_int_type(piece.front());
+  }
+
+ private:
+  const FileBytes& bytes_;
+  uint64_t offset_ = 0;
+};
+
+// Returns the file without its last bytes, and with those as the digest that the rest must have.
+Entry sealed_records(const std::string& path) {
+  Entry records = disk_entry(path, "");
+  if (!records.problem.empty() || records.size <= sizeof(Digest))
+    throw Error(path, "it is of no use");
+  records.size -= sizeof(Digest);
+  Digest& seal = records.expected_digest.emplace();
+  File::open(path).read_at(records.size, seal.value.data(), seal.value.size());
+  return records;
 }
 
 }  // namespace
@@ -150,60 +207,64 @@ bool can_keep_facts(const PackageChecker& checker, const Entry& entry) {
   // Whether a short text is a link that was saved as a file depends on the other files.
   if (!facts.knows(entry) && entry.size < PATH_MAX) return false;
   // A file whose own bytes gave a finding must be read again, to give it again.
-  return !checker.gave_finding(entry) && facts.of<LibraryFacts>(entry) == nullptr &&
-         facts.of<OpsInfo>(entry) == nullptr;
+  return !checker.gave_finding(entry) && with_keepable(facts, entry, [](int32_t, const auto&) {});
 }
 
 void save_facts(const PackageChecker& checker, const DigestOfEntry& digest_of, const File& file) {
-  constexpr size_t kPieceSize = size_t{16} << 10;
   const Entries& entries = checker.package().entries;
   WriteBuffer out(file);
   const Digest seal = digest_of_pieces([&](const PieceSink& sink) {
-    std::ostringstream stream;
+    PiecesOut pieces([&](Bytes piece) {
+      sink(piece);
+      out.write(piece);
+    });
+    std::ostream stream(&pieces);
     FactsWriter archive(stream);
-    const auto flush = [&] {
-      sink(stream.view());
-      out.write(stream.view());
-      stream.str("");
-    };
     archive(edition_of(checker));
     for (size_t index = 0; index < entries.size(); ++index) {
+      const Entry& entry = entries[index];
       const Digest* const digest = digest_of(index);
-      if (digest == nullptr || !can_keep_facts(checker, entries[index])) continue;
-      save_if_keepable(checker.facts(), entries[index], *digest, archive);
-      if (stream.view().size() >= kPieceSize) flush();
+      if (digest == nullptr || !can_keep_facts(checker, entry)) continue;
+      // cereal writes a variant as its index and then its value.
+      with_keepable(checker.facts(), entry, [&](int32_t kind, const auto& own) {
+        archive(entry.path, cereal::binary_data(digest->value.data(), digest->value.size()), kind,
+                own);
+      });
     }
-    flush();
+    pieces.flush();
   });
   out.write(seal.bytes());
   out.flush();
 }
 
-std::vector<bool> restore_facts(std::string saved, const DigestOfEntry& digest_of,
+std::vector<bool> restore_facts(const std::string& path, const DigestOfEntry& digest_of,
                                 PackageChecker& checker) {
-  PackageFacts& facts = checker.facts();
-  const Entries& entries = facts.package().entries;
+  const Entries& entries = checker.package().entries;
   std::vector<bool> is_known(entries.size());
-  const Bytes records =
-      Bytes(saved).substr(0, saved.size() - std::min(saved.size(), sizeof(Digest)));
   // A link to a folder outside the source is found only as the files behind it are read.
   if (!checker.package().outside_links.empty()) return is_known;
-  if (records.empty() || !saved.ends_with(opkg::digest_of(records).bytes())) return is_known;
-  saved.resize(records.size());
-  std::istringstream stream(std::move(saved));
-  FactsReader archive(stream);
-  std::string path;
-  archive(path);
-  if (path != edition_of(checker)) return is_known;
-  for (const Entry* entry = nullptr; stream.peek() != EOF;) {
-    Digest digest;
-    Keepable kept;
-    archive(path, cereal::binary_data(digest.value.data(), digest.value.size()), kept);
-    entry = find_entry_near(entries, path, entry);
-    const Digest* const now = entry != nullptr ? digest_of(entry - entries.data()) : nullptr;
-    if (now == nullptr || *now != digest) continue;
-    std::visit([&](auto& own) { facts.recall(*entry, std::move(own)); }, kept);
-    is_known[entry - entries.data()] = true;
+  try {
+    const Entry records = sealed_records(path);
+    const FileBytes bytes(records);
+    bytes.for_each_piece([](Bytes) {});  // This checks the seal.
+    PiecesIn pieces(bytes);
+    std::istream stream(&pieces);
+    FactsReader archive(stream);
+    std::string text;
+    archive(text);
+    if (text != edition_of(checker)) return is_known;
+    for (const Entry* entry = nullptr; pieces.sgetc() != EOF;) {
+      Digest digest;
+      Keepable kept;
+      archive(text, cereal::binary_data(digest.value.data(), digest.value.size()), kept);
+      entry = find_entry_near(entries, text, entry);
+      const Digest* const now = entry != nullptr ? digest_of(entry - entries.data()) : nullptr;
+      if (now == nullptr || *now != digest) continue;
+      std::visit([&](auto& own) { checker.facts_to_fill()->recall(*entry, std::move(own)); }, kept);
+      is_known[entry - entries.data()] = true;
+    }
+  } catch (const Error&) {
+    return is_known;  // The pass reads the other files.
   }
   return is_known;
 }

@@ -17,7 +17,7 @@ bool can_keep_facts(const PackageChecker& checker, const Entry& entry);
 void save_facts(const PackageChecker& checker, const DigestOfEntry& digest_of, const File& file);
 
 // Returns, for each entry, whether its facts are now known.
-std::vector<bool> restore_facts(std::string saved, const DigestOfEntry& digest_of,
+std::vector<bool> restore_facts(const std::string& path, const DigestOfEntry& digest_of,
                                 PackageChecker& checker);
 
 }  // namespace opkg

@@ -129,15 +129,6 @@ const BuildState::Input* Rebuild::unchanged(size_t index) const { return unchang
 
 std::string Rebuild::kept_facts_path() const { return with_suffix(state_path_, "-facts.state"); }
 
-std::string Rebuild::load_kept_facts() const {
-  const std::string path = kept_facts_path();
-  try {
-    return last_.key == next_.key && is_file(path) ? read_file(path) : "";
-  } catch (const Error&) {
-    return {};
-  }
-}
-
 bool Rebuild::trusts_output(const FileStamp& recorded, const FileStamp& now) const {
   return same_boot_ && recorded == now && had_settled(now, last_.written_ns);
 }
@@ -171,11 +162,19 @@ Strings Rebuild::replay(Report& report) const {
   return paths;
 }
 
-void Rebuild::save(Transaction& transaction, const Strings& output_paths, const Report& findings) {
+void Rebuild::save(Transaction& transaction, const Strings& output_paths, const Report& findings,
+                   const std::function<void()>& save_facts) try {
   if (!is_needed() && !has_new_stamps_) return;
   // Closing the replaced archive makes the file system free its blocks. That takes longer than the
   // rest of this function, so another thread does it.
   [[maybe_unused]] const auto closing = start_task([this] { earlier_.reset(); });
+  run_both(save_facts, [&] { transaction.write(state_path_, encode(output_paths, findings)); });
+  transaction.commit();
+} catch (const Error&) {
+  return;  // The job is done. Without the state, the next run only takes longer.
+}
+
+std::string Rebuild::encode(const Strings& output_paths, const Report& findings) {
   last_ = {};
   for (size_t index = 0; index < entries_.size(); ++index) {
     BuildState::Input& input = next_.inputs[index];
@@ -185,16 +184,11 @@ void Rebuild::save(Transaction& transaction, const Strings& output_paths, const 
     input.stamp.size = entries_[index].size;
   }
   next_.findings = findings.findings();
-  try {
-    for (const std::string& path : output_paths) {
-      next_.outputs.push_back({path, find_stamp(path).value_or(FileStamp())});
-    }
-    next_.written_ns = wait_for_next_tick();
-    transaction.write(state_path_, encode_state(next_));
-    transaction.commit();
-  } catch (const Error&) {
-    return;  // The job is done. Without the state, the next run only takes longer.
+  for (const std::string& path : output_paths) {
+    next_.outputs.push_back({path, find_stamp(path).value_or(FileStamp())});
   }
+  next_.written_ns = wait_for_next_tick();
+  return encode_state(next_);
 }
 
 }  // namespace opkg

@@ -45,9 +45,9 @@ class Rebuild {
 
   // What the checks learnt from each file, so that the next run need not read it again. The facts
   // lie in a file of their own, which a run with nothing to do never opens. The job must itself
-  // make sure that they are whole, and still hold.
-  std::string load_kept_facts() const;
+  // make sure that they are whole, and still hold. They never do if the options have changed.
   std::string kept_facts_path() const;
+  bool has_same_options() const { return last_.key == next_.key; }
   // Of an input that is unchanged, or was read.
   const Digest& digest(size_t index) const { return next_.inputs[index].digest; }
 
@@ -60,12 +60,15 @@ class Rebuild {
   Strings replay(Report& report) const;
 
   // Saves the state. Call it after the outputs are committed. `findings` are those that came from
-  // reading the files, which a run with nothing to do must repeat.
-  void save(Transaction& transaction, const Strings& output_paths, const Report& findings);
+  // reading the files, which a run with nothing to do must repeat. `save_facts` may add the file at
+  // kept_facts_path() to the transaction.
+  void save(Transaction& transaction, const Strings& output_paths, const Report& findings,
+            const std::function<void()>& save_facts);
 
  private:
   void compare_inputs();
   void compare_outputs();
+  std::string encode(const Strings& output_paths, const Report& findings);
 
   std::string state_path_;
   const Package& package_;

@@ -175,7 +175,9 @@ std::vector<bool> recall_facts(const Rebuild& rebuild, PackageChecker& checker) 
     const BuildState::Input* const record = rebuild.unchanged(index);
     return record != nullptr ? &record->digest : nullptr;
   };
-  return restore_facts(rebuild.load_kept_facts(), digest_if_unchanged, checker);
+  return rebuild.has_same_options()
+             ? restore_facts(rebuild.kept_facts_path(), digest_if_unchanged, checker)
+             : std::vector<bool>(checker.package().entries.size());
 }
 
 // Makes the one pass over the package, in which each file's bytes are checked, hashed, archived and
@@ -195,7 +197,7 @@ void read_changed_files(PackageChecker& checker, const std::vector<bool>& is_kno
 // Facts of a file that has changed are never used, so after a small edit the old ones can stay:
 // reading a few files again costs the next run less than saving all the facts costs this one.
 void keep_facts(const PackageChecker& checker, const std::vector<bool>& is_known,
-                const Rebuild& rebuild, Transaction& transaction) {
+                const Rebuild& rebuild, Transaction& transaction) try {
   constexpr size_t kBytesForEachEdited = 200;
   const Entries& entries = checker.package().entries;
   uint64_t edited_size = 0;
@@ -208,25 +210,24 @@ void keep_facts(const PackageChecker& checker, const std::vector<bool>& is_known
   save_facts(
       checker, [&](size_t index) { return &rebuild.digest(index); },
       transaction.open(rebuild.kept_facts_path()));
+} catch (const Error&) {
+  return;  // The next run reads the files again.
 }
 
 // malloc keeps what a step has freed, but the next step's large buffers do not fit in there.
 void return_free_memory() { malloc_trim(0); }
 
 // Runs the checks that compare files with each other, and meanwhile completes the outputs.
-JobSummary finish_outputs(const Embedding& job, PackageChecker& checker,
-                          const std::vector<bool>& is_known, PackageArchive& archive,
-                          Rebuild& rebuild, Transaction& transaction) {
+JobSummary finish_outputs(const Embedding& job, PackageChecker& checker, PackageArchive& archive,
+                          Rebuild& rebuild) {
   JobSummary summary;
   const auto check = [&] {
     checker.finish();
     summary.contents = summarize(checker.operators(), job.platform);
   };
-  run_both([&] { run_both(check, [&] { keep_facts(checker, is_known, rebuild, transaction); }); },
-           [&] {
-             summary.outputs =
-                 archive.finish(job.find_tables ? job.find_tables(checker) : job.fixed_tables);
-           });
+  run_both(check, [&] {
+    summary.outputs = archive.finish(job.find_tables ? job.find_tables(checker) : job.fixed_tables);
+  });
   rebuild.set_archive_map(archive.archive_map());
   return summary;
 }
@@ -291,10 +292,10 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   // Write the outputs under temporary names, or repeat what the last run found. These findings come
   // from the files' contents, and are kept apart because only they are saved for the next run.
   Report findings;
+  std::unique_ptr<PackageChecker> checker;
+  std::vector<bool> is_known;
   if (rebuild.is_needed()) {
     std::unique_ptr<PackageArchive> archive;
-    std::unique_ptr<PackageChecker> checker;
-    std::vector<bool> is_known;
     run_both([&] { archive = plan_outputs(package, job, rebuild, staged, transaction); },
              [&] {
                checker = std::make_unique<PackageChecker>(package, job.checks, findings);
@@ -302,7 +303,7 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
              });
     read_changed_files(*checker, is_known, *archive, rebuild, staged);
     return_free_memory();
-    summary = finish_outputs(job, *checker, is_known, *archive, rebuild, transaction);
+    summary = finish_outputs(job, *checker, *archive, rebuild);
   } else {
     summary.outputs = rebuild.replay(findings);
   }
@@ -313,15 +314,15 @@ JobSummary embed(const Package& package, const Embedding& job, Transaction& tran
   if (job.remove_stale) job.remove_stale(summary.outputs);
   job.depfile.write(package, summary.outputs, transaction);
   summary.changed = transaction.commit(job.archive);
-  std::erase_if(summary.changed, [&](const ChangedPath& change) {
-    return change.path == rebuild.kept_facts_path();
-  });
   summary.kept = transaction.kept();
   summary.rebuild_reason = rebuild.reason();
 
   // The state comes last, so that a run which is killed before this point counts as not done.
   return_free_memory();
-  rebuild.save(transaction, summary.outputs, findings);
+  rebuild.save(transaction, summary.outputs, findings, [&] {
+    if (checker) keep_facts(*checker, is_known, rebuild, transaction);
+    checker.reset();
+  });
   return summary;
 }
 

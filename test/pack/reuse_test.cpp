@@ -55,6 +55,16 @@ TEST_CASE_METHOD(PackedTwoWays, "reuse: facts that a small edit has outdated are
   refuses(pack("out"), {"sha256-mismatch"});
 }
 
+TEST_CASE_METHOD(PackedTwoWays, "reuse: facts that cannot be read or kept cost only time") {
+  const std::string harm = GENERATE("truncate -s 5", "truncate -s -1", "truncate -s +1",
+                                    "sed -i s/Mul/Mol/", "f() { rm $1; mkdir $1; }; f");
+  ok(harm + " out/.opkg-pack-facts.state");
+  tree.op("Abs");
+  ok("sleep 0.05; " + both("out"));
+  require_clean_result();
+  CHECK_THAT(ok(pack("out")), Contains("up to date"));
+}
+
 TEST_CASE_METHOD(PackedTwoWays, "reuse: after any edit the findings are a clean run's", "[slow]") {
   const std::string object = tree.kernel("Mul", ".o");
   const std::string json = tree.kernel("Mul", ".json");
