@@ -38,7 +38,8 @@ class File {
   ~File();
 
   // Opens a file for reading. This never blocks, even on a FIFO.
-  static File open(const std::string& path);
+  static File open(const std::string& path) { return open(path, path); }
+  static File open(const std::string& path, const std::string& name);
   static File open_folder(const std::string& path);
   // Creates a file that must not exist yet. Errors call it `name`, so that those of a temporary
   // file can name the output that the user asked for.

@@ -103,21 +103,6 @@ std::string made_folder(const Change& change) {
   return change.temporary();
 }
 
-// Flushing one file takes about a millisecond. Flushing a whole file system takes one call, but
-// also waits for what other programs have written to it, so that is only for a job with many files.
-constexpr size_t kMostFlushedSingly = 64;
-
-void flush_file_systems(const std::set<std::string>& folders) {
-  std::set<uint64_t> devices;
-  for (const std::string& path : folders) {
-    const File folder = File::open_folder(path);
-    if (devices.insert(folder.stamp().id.device).second &&
-        disk_call("syncfs", syncfs, folder.descriptor()) != 0) {
-      throw_system_error(path, "write to it");
-    }
-  }
-}
-
 // Rewriting a user's file must not change who may read and write it.
 void take_access(const File& file, const Status& old) {
   if (!old) return;
@@ -220,14 +205,9 @@ Change& Transaction::plan(Action action, bool is_folder, Worth worth, const std:
 }
 
 void Transaction::finish_writing(Change& change, File& file) {
-  if (change.needs_flush() && files_to_flush_++ < kMostFlushedSingly) {
-    file.sync();
-  } else if (change.needs_flush()) {
-    const std::scoped_lock lock(mutex_);
-    unflushed_folders_.insert(folder_of(change.temporary()));
-  }
   change.note_written(file.stamp());
   file.close();
+  if (change.needs_flush()) flusher_.add(change.temporary(), change.path());
 }
 
 Transaction::NewContent Transaction::plan_text(const std::string& path, const Status& old,
@@ -347,7 +327,7 @@ std::vector<Change*> Transaction::finish_planning() {
       finish_writing(*change, file);
     }
   }
-  flush_file_systems(std::exchange(unflushed_folders_, {}));
+  flusher_.finish();
   for (const auto& [change, needs] : replacing_trees_) {
     inherit_access(change->temporary(), change->path(), needs);
   }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "output/change.h"
+#include "output/flusher.h"
 #include "output/ownership.h"
 #include "output/temporaries.h"
 
@@ -112,8 +113,7 @@ class Transaction {
   std::mutex mutex_;
   std::deque<Change> changes_;
   std::deque<OpenFile> open_files_;
-  std::atomic<size_t> files_to_flush_{0};
-  std::set<std::string> unflushed_folders_;
+  Flusher flusher_;
   std::vector<NewTree> replacing_trees_;
   std::vector<KeptFiles> kept_;
   std::map<FileId, Claims> claims_;
