@@ -1,5 +1,8 @@
 #include "base/json.h"
 
+#include <llvm/ADT/SmallString.h>
+
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <unordered_map>
@@ -9,9 +12,12 @@
 namespace opkg {
 namespace {
 
+// Making room for this many at once spares most objects all growing.
+constexpr size_t kUsualMembers = 8;
+
 // Returns the text that Python prints after it has read this number.
 std::string python_number(std::string_view text) {
-  if (text.find_first_not_of("-0123456789") == std::string_view::npos) {
+  if (std::ranges::all_of(text, [](char c) { return c == '-' || is_digit(c); })) {
     return std::string(text == "-0" ? "0" : text);
   }
   const double value = std::strtod(std::string(text).c_str(), nullptr);
@@ -23,34 +29,22 @@ std::string python_number(std::string_view text) {
   return digits;
 }
 
-void append_escaped(std::string& out, char32_t character) {
+std::string escape_of(char32_t character) {
   constexpr std::string_view kNamed = "\"\\\b\f\n\r\t";
   constexpr std::string_view kNames = "\"\\bfnrt";
   const size_t named =
       character < 0x80 ? kNamed.find(static_cast<char>(character)) : std::string_view::npos;
-  if (named != std::string_view::npos) {
-    out.append(1, '\\').append(1, kNames[named]);
-  } else if (character < 0x10000) {
-    out += format("\\u{:04x}", uint32_t{character});
-  } else {
-    const uint32_t rest = character - 0x10000;
-    out += format("\\u{:04x}\\u{:04x}", 0xd800 + (rest >> 10), 0xdc00 + (rest & 0x3ff));
-  }
+  if (named != std::string_view::npos) return {'\\', kNames[named]};
+  if (character < 0x10000) return format("\\u{:04x}", uint32_t{character});
+  const uint32_t rest = character - 0x10000;
+  return format("\\u{:04x}\\u{:04x}", 0xd800 + (rest >> 10), 0xdc00 + (rest & 0x3ff));
 }
 
-void append_string(std::string& out, std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
-  };
-  out += '"';
-  while (!text.empty()) {
-    const size_t plain = std::ranges::find_if_not(text, is_plain) - text.begin();
-    out += text.substr(0, plain);
-    text.remove_prefix(plain);
-    if (!text.empty()) append_escaped(out, take_character(text).value_or(0xfffd));
-  }
-  out += '"';
-}
+constexpr auto kIsPlain = [] {
+  std::array<bool, UINT8_MAX + 1> is_plain = {};
+  for (size_t c = ' '; c <= '~'; ++c) is_plain[c] = c != '"' && c != '\\';
+  return is_plain;
+}();
 
 }  // namespace
 
@@ -95,12 +89,18 @@ Json Json::parse(Bytes text) {
     open.resize(event.keys.size());
     Json* value = &root;
     if (!open.empty()) {
-      Member& member = open.back()->members_.emplace_back();
+      Json& parent = *open.back();
+      if (parent.kind_ == JsonKind::object) parent.members_.reserve(kUsualMembers);
+      Member& member = parent.members_.emplace_back();
       member.key = event.keys.back();
       value = &member.value;
     }
     value->kind_ = event.kind;
-    value->text_ = event.kind == JsonKind::number ? python_number(event.text) : event.text;
+    if (event.kind == JsonKind::number) {
+      value->text_ = python_number(event.text);
+    } else if (!event.text.empty()) {
+      value->text_ = event.text;
+    }
     open.push_back(value);
   });
   root.merge_repeated_keys();
@@ -111,8 +111,7 @@ Json Json::parse(Bytes text) {
 void Json::merge_repeated_keys() {
   for (Member& member : members_) member.value.merge_repeated_keys();
   if (kind_ != JsonKind::object || members_.size() < 2) return;
-  std::vector<size_t> hashes;
-  hashes.reserve(members_.size());
+  llvm::SmallVector<size_t, 32> hashes;
   for (const Member& member : members_) hashes.push_back(std::hash<std::string>()(member.key));
   std::ranges::sort(hashes);
   if (std::ranges::adjacent_find(hashes) == hashes.end()) return;
@@ -155,6 +154,7 @@ Json& Json::set(std::string_view key, Json value) {
 }
 
 Json& Json::add(std::string_view key, Json value) {
+  members_.reserve(kUsualMembers);
   return members_.emplace_back(Member{std::string(key), std::move(value)}).value;
 }
 
@@ -168,34 +168,67 @@ void Json::erase(std::string_view key) {
 
 Json& Json::push(Json value) { return members_.emplace_back(Member{{}, std::move(value)}).value; }
 
-std::string Json::dump(size_t indent, size_t level) const {
-  std::string out;
-  dump_to(out, indent, level);
-  return out;
-}
+// A text is made of very short pieces. LLVM's buffer appends those in line, and std::string does
+// not.
+class Json::Printer {
+ public:
+  explicit Printer(size_t indent) : indent_(indent) {}
 
-void Json::dump_to(std::string& out, size_t indent, size_t level) const {
-  if (kind_ == JsonKind::string) {
-    append_string(out, text_);
-    return;
-  }
-  if (kind_ != JsonKind::array && kind_ != JsonKind::object) {
-    out += is_null() ? std::string_view("null") : text_;
-    return;
-  }
-  const bool is_object = kind_ == JsonKind::object;
-  out += is_object ? '{' : '[';
-  for (const Member& member : members_) {
-    if (&member != members_.data()) out += ',';
-    out.append(1, '\n').append(indent * (level + 1), ' ');
-    if (is_object) {
-      append_string(out, member.key);
-      out += ": ";
+  std::string text() const { return std::string(out_); }
+
+  void print(const Json& value, size_t level) {
+    if (value.kind_ == JsonKind::string) {
+      print_string(value.text_);
+    } else if (value.kind_ == JsonKind::array || value.kind_ == JsonKind::object) {
+      print_members(value, level);
+    } else {
+      out_ += value.is_null() ? std::string_view("null") : value.text_;
     }
-    member.value.dump_to(out, indent, level + 1);
   }
-  if (!members_.empty()) out.append(1, '\n').append(indent * level, ' ');
-  out += is_object ? '}' : ']';
+
+ private:
+  void print_members(const Json& value, size_t level) {
+    const bool is_object = value.kind_ == JsonKind::object;
+    out_ += is_object ? '{' : '[';
+    for (const Member& member : value.members_) {
+      if (&member != value.members_.data()) out_ += ',';
+      start_line(level + 1);
+      if (is_object) {
+        print_string(member.key);
+        out_ += ": ";
+      }
+      print(member.value, level + 1);
+    }
+    if (!value.members_.empty()) start_line(level);
+    out_ += is_object ? '}' : ']';
+  }
+
+  void start_line(size_t level) {
+    out_ += '\n';
+    out_.append(indent_ * level, ' ');
+  }
+
+  void print_string(std::string_view text) {
+    out_ += '"';
+    while (!text.empty()) {
+      const size_t plain =
+          std::find_if_not(text.begin(), text.end(), [](unsigned char c) { return kIsPlain[c]; }) -
+          text.begin();
+      out_ += text.substr(0, plain);
+      text.remove_prefix(plain);
+      if (!text.empty()) out_ += escape_of(take_character(text).value_or(0xfffd));
+    }
+    out_ += '"';
+  }
+
+  size_t indent_;
+  llvm::SmallString<4096> out_;
+};
+
+std::string Json::dump(size_t indent, size_t level) const {
+  Printer printer(indent);
+  printer.print(*this, level);
+  return printer.text();
 }
 
 }  // namespace opkg

@@ -60,7 +60,8 @@ class Json {
   std::string dump(size_t indent, size_t level = 0) const;
 
  private:
-  void dump_to(std::string& out, size_t indent, size_t level) const;
+  class Printer;
+
   void merge_repeated_keys();
 
   JsonKind kind_ = JsonKind::null;

@@ -1,6 +1,9 @@
 #include "cann/index_files.h"
 
+#include <map>
+
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/keys.h"
 
@@ -41,14 +44,24 @@ Json tensor_params(const Json& tensor) {
   return params;
 }
 
-Json tensor_list_params(const Json& support, std::string_view side) {
-  if (support[side].is_null()) return {};
+void require_lists_for_header(const Json& support) {
+  for (const std::string_view key : {"inputs", "outputs", "attrs"}) {
+    if (support[key].is_null()) continue;
+    for (const auto& [no_key, item] : require(support, key, JsonKind::array).members()) {
+      if (key != "attrs" && item.kind() == JsonKind::array && item.members().empty()) {
+        throw FormatError("it has an empty list of tensors");
+      }
+    }
+  }
+}
+
+Json tensor_list_params(const Json& tensors) {
+  if (tensors.is_null()) return {};
   Json list = Json::array();
-  for (const auto& [key, tensor] : require(support, side, JsonKind::array).members()) {
+  for (const auto& [key, tensor] : tensors.members()) {
     if (tensor.kind() == JsonKind::object) list.push(tensor_params(tensor));
-    if (tensor.kind() != JsonKind::array) continue;
-    if (tensor.members().empty()) throw FormatError("it has an empty list of tensors");
-    list.push(Json::array()).push(tensor_params(tensor.members().front().value));
+    if (tensor.kind() == JsonKind::array)
+      list.push(Json::array()).push(tensor_params(tensor.members().front().value));
   }
   return list;
 }
@@ -59,13 +72,16 @@ std::string_view first_key(const Json& support) {
   return keys.members().empty() ? keys.string() : keys.members().front().value.string();
 }
 
-Json summary_header(const Json& support) {
+// What the summary says of an op comes from its first kernel, whose config entry repeats all that
+// is needed of its supportInfo.
+Json summary_header(const IndexedKernel& first) {
+  const Json support = Json::parse(first.config_entry);
   Json params = Json::object();
-  params.set("inputs", tensor_list_params(support, "inputs"));
-  params.set("outputs", tensor_list_params(support, "outputs"));
-  if (!support["attrs"].is_null()) {
+  params.set("inputs", tensor_list_params(support["inputs"]));
+  params.set("outputs", tensor_list_params(support["outputs"]));
+  if (first.lists_attributes) {
     Json& attributes = params.set("attrs", Json::array());
-    for (const auto& [key, attribute] : require(support, "attrs", JsonKind::array).members()) {
+    for (const auto& [key, attribute] : support["attrs"].members()) {
       if (!attribute.is_null()) {
         copy_unless_null(attribute, {"name", "mode"}, attributes.push(Json::object()));
       }
@@ -74,7 +90,7 @@ Json summary_header(const Json& support) {
   Json header = Json::object({{"dynamicRankSupport", true}});
   copy_unless_null(support, {"simplifiedKeyMode", "optionalInputMode", "optionalOutputMode"},
                    header);
-  header.set("params", Json::dumped(params.dump(kIndent, 2)));
+  header.set("params", std::move(params));
   return header;
 }
 
@@ -120,42 +136,42 @@ IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string
                         .op_type = std::string(op_type_in_key(first_key(support)))};
   const std::string folder = join_path(soc, indexed.op_folder);
   indexed.config_entry =
-      Json::dumped(config_entry(support, join_path(folder, name_of(json_path))).dump(kIndent, 2));
+      config_entry(support, join_path(folder, name_of(json_path))).dump(kIndent, 2);
   if (for_summary && !indexed.op_type.empty()) {
-    indexed.summary_header = summary_header(support);
+    require_lists_for_header(support);
     indexed.summary_entry =
-        Json::dumped(summary_entry(kernel, join_path(folder, name), core_type).dump(kIndent, 3));
+        summary_entry(kernel, join_path(folder, name), core_type).dump(kIndent, 3);
+    indexed.lists_attributes = !support["attrs"].is_null();
   }
   return indexed;
 }
 
-std::map<std::string, std::string> render_op_configs(
-    const std::vector<const IndexedKernel*>& kernels) {
-  std::map<std::string, std::vector<const IndexedKernel*>> by_folder;
-  for (const IndexedKernel* kernel : kernels) by_folder[kernel->op_folder].push_back(kernel);
-  std::map<std::string, std::string> texts;
-  for (const auto& [folder, members] : by_folder) {
-    Json config = Json::object();
-    Json& list = config.set("binList", Json::array());
-    for (const IndexedKernel* kernel : members) list.push(kernel->config_entry);
-    texts[folder + ".json"] = config.dump(kIndent);
-  }
-  return texts;
+std::string render_op_config(const std::vector<const IndexedKernel*>& kernels) {
+  Json config = Json::object();
+  Json& list = config.set("binList", Json::array());
+  for (const IndexedKernel* kernel : kernels) list.push(Json::dumped(kernel->config_entry));
+  return config.dump(kIndent);
 }
 
 std::string render_summary(const std::vector<const IndexedKernel*>& kernels) {
-  std::vector<const IndexedKernel*> first_of_each_op;
-  std::map<std::string_view, Json> lists;
+  std::vector<std::vector<const IndexedKernel*>> ops;
+  std::map<std::string_view, size_t> places;
   for (const IndexedKernel* kernel : kernels) {
-    if (kernel->summary_entry.is_null()) continue;
-    const auto [list, is_new] = lists.try_emplace(kernel->op_type, Json::array());
-    if (is_new) first_of_each_op.push_back(kernel);
-    list->second.push(kernel->summary_entry);
+    if (kernel->summary_entry.empty()) continue;
+    const auto [place, is_new] = places.try_emplace(kernel->op_type, ops.size());
+    if (is_new) ops.emplace_back();
+    ops[place->second].push_back(kernel);
   }
+  Strings sections(ops.size());
+  parallel_for(ops.size(), [&](size_t, size_t index) {
+    Json section = summary_header(*ops[index].front());
+    Json& list = section.set("binaryList", Json::array());
+    for (const IndexedKernel* kernel : ops[index]) list.push(Json::dumped(kernel->summary_entry));
+    sections[index] = section.dump(kIndent, 1);
+  });
   Json summary = Json::object();
-  for (const IndexedKernel* first : first_of_each_op) {
-    summary.add(first->op_type, first->summary_header)
-        .set("binaryList", std::move(lists[first->op_type]));
+  for (size_t index = 0; index < ops.size(); ++index) {
+    summary.add(ops[index].front()->op_type, Json::dumped(std::move(sections[index])));
   }
   return summary.dump(kIndent);
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +12,12 @@ namespace opkg {
 struct IndexedKernel {
   std::string op_folder;
   std::string op_type;
-  Json config_entry;
-  // Both are null for a kernel without a simplifiedKey.
-  Json summary_header;
-  Json summary_entry;
+  // These are text, which takes far less memory than a tree. A kernel without a simplifiedKey has
+  // no entry in the summary.
+  std::string config_entry;
+  std::string summary_entry;
+  // The config leaves an empty list of attributes out, and the summary does not.
+  bool lists_attributes = false;
 };
 
 // True if indexing takes this JSON for a kernel's.
@@ -27,9 +27,8 @@ bool is_kernel_json(const Json& json);
 IndexedKernel index_kernel(const Json& kernel, std::string_view soc, std::string_view json_path,
                            int core_type, bool for_summary);
 
-// The text of each op's config, by file name. These take kernels in path order.
-std::map<std::string, std::string> render_op_configs(
-    const std::vector<const IndexedKernel*>& kernels);
+// These take kernels in path order. A config takes those of one op folder.
+std::string render_op_config(const std::vector<const IndexedKernel*>& kernels);
 std::string render_summary(const std::vector<const IndexedKernel*>& kernels);
 
 }  // namespace opkg

@@ -1,7 +1,8 @@
 #include "pack/index.h"
 
 #include <array>
-#include <set>
+#include <map>
+#include <unordered_set>
 
 #include "base/disk.h"
 #include "base/error.h"
@@ -108,33 +109,49 @@ class SocIndexer {
   IndexSummary run() {
     list_jsons();
     read_kernels();
-    std::map<std::string, std::string> texts;
     if (options_.range != OpRange::relocatable) {
-      texts = render_op_configs(kernels_of(false));
-      add_summary(kSummaryName, false, texts);
+      for (const IndexedKernel* const kernel : kernels_of(false)) {
+        index_files_[kernel->op_folder + ".json"].kernels.push_back(kernel);
+      }
+      add_summary(kSummaryName, false);
     }
-    if (options_.range != OpRange::normal) add_summary(kRelocatableSummaryName, true, texts);
-    report_left_out(texts);
-    if (options_.owns_output_folder) remove_stale(options_.output_folder, texts);
-    if (!options_.later_folder.empty()) remove_stale(options_.later_folder, texts);
-
-    IndexSummary summary{.kernels = kernels_of(false).size() + kernels_of(true).size()};
-    std::vector<const std::string*> contents;
-    for (const auto& [name, text] : texts) {
-      summary.outputs.push_back(join_path(options_.output_folder, name));
-      contents.push_back(&text);
-    }
-    parallel_for(contents.size(), [&](size_t, size_t index) {
-      const std::string& path = summary.outputs[index];
-      if (!is_output_the_socs_) require_own_index(path);
-      note_written({.origin = path,
-                    .size = contents[index]->size(),
-                    .content = transaction_.write(path, *contents[index])});
-    });
-    return summary;
+    if (options_.range != OpRange::normal) add_summary(kRelocatableSummaryName, true);
+    report_left_out();
+    if (options_.owns_output_folder) remove_stale(options_.output_folder);
+    if (!options_.later_folder.empty()) remove_stale(options_.later_folder);
+    return {.kernels = kernels_of(false).size() + kernels_of(true).size(),
+            .outputs = write_index_files()};
   }
 
  private:
+  struct IndexFile {
+    std::vector<const IndexedKernel*> kernels;
+    bool is_summary = false;
+  };
+
+  // Each text is made only when it is written. The summaries take longest, and so go first.
+  Strings write_index_files() {
+    Strings paths;
+    std::vector<std::pair<std::string, const IndexFile*>> jobs;
+    for (const auto& [name, file] : index_files_) {
+      jobs.emplace_back(paths.emplace_back(join_path(options_.output_folder, name)), &file);
+    }
+    if (!is_output_the_socs_) {
+      parallel_for(paths.size(), [&](size_t, size_t index) { require_own_index(paths[index]); });
+    }
+    const auto configs =
+        std::ranges::stable_partition(jobs, [](const auto& job) { return job.second->is_summary; });
+    const auto write = [&](size_t, size_t index) {
+      const auto& [path, file] = jobs[index];
+      const std::string text =
+          (file->is_summary ? render_summary : render_op_config)(file->kernels);
+      note_written(
+          {.origin = path, .size = text.size(), .content = transaction_.write(path, text)});
+    };
+    parallel_for(jobs.size(), write, jobs.size() - configs.size());
+    return paths;
+  }
+
   // Refuses to overwrite a file that is not this SoC's index. A wrong -o could hit one, since an
   // op's definition has the same name as its config, and every SoC's index files have the same
   // names.
@@ -256,13 +273,13 @@ class SocIndexer {
   // Reports the kernels that the index leaves out, such as an object that no JSON describes. A file
   // at the top is passed over if an op's folder has its namesake, since it is then only a stray
   // copy.
-  void report_left_out(const std::map<std::string, std::string>& texts) const {
-    const std::set<std::string_view> described(objects_.begin(), objects_.end());
-    std::set<std::string_view> stems;
+  void report_left_out() const {
+    const std::unordered_set<std::string_view> described(objects_.begin(), objects_.end());
+    std::unordered_set<std::string_view> stems;
     for (const Entry& json : jsons_) stems.insert(stem_of(json.path));
     for (const Entry& file : others_) {
       const bool is_at_top = parent_of(file.path).empty();
-      if (described.contains(file.path) || texts.contains(file.path) || !is_in_range(file) ||
+      if (described.contains(file.path) || index_files_.contains(file.path) || !is_in_range(file) ||
           (is_at_top && stems.contains(stem_of(file.path)))) {
         continue;
       }
@@ -324,14 +341,13 @@ class SocIndexer {
     return chosen;
   }
 
-  void add_summary(std::string_view name, bool relocatable,
-                   std::map<std::string, std::string>& texts) const {
+  void add_summary(std::string_view name, bool relocatable) {
     const auto is_of_kind = [&](const Entry& json) {
       return is_relocatable(json.path) == relocatable;
     };
     if (!options_.write_summaries) return;
     if (std::ranges::any_of(jsons_, is_of_kind)) {
-      texts[std::string(name)] = render_summary(kernels_of(relocatable));
+      index_files_[std::string(name)] = {kernels_of(relocatable), true};
     } else if (const std::string path = join_path(options_.output_folder, name);
                options_.owns_output_folder && is_file(path)) {
       remove(disk_entry(path, ""));
@@ -339,12 +355,11 @@ class SocIndexer {
   }
 
   // Removes the configs of ops that are gone, which would point to missing kernels.
-  void remove_stale(const std::string& folder,
-                    const std::map<std::string, std::string>& texts) const {
+  void remove_stale(const std::string& folder) const {
     if (options_.range == OpRange::relocatable) return;
     for (const std::string& name : list_folder(folder)) {
       const std::string path = join_path(folder, name);
-      if (!name.ends_with(".json") || texts.contains(name) || !is_file(path)) continue;
+      if (!name.ends_with(".json") || index_files_.contains(name) || !is_file(path)) continue;
       const std::string own_folder = join_path(options_.soc, stem_of(name));
       const Entry file = disk_entry(path, "");
       try {
@@ -372,6 +387,7 @@ class SocIndexer {
   // on the JSON, so report_left_out() passes over it.
   Strings objects_;
   std::vector<std::optional<IndexedKernel>> kernels_;
+  std::map<std::string, IndexFile> index_files_;  // by name
 };
 
 }  // namespace

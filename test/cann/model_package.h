@@ -67,7 +67,7 @@ struct ModelPackage {
     std::vector<const opkg::IndexedKernel*> all;
     for (const opkg::IndexedKernel& kernel : indexed) all.push_back(&kernel);
     files[summary] = opkg::render_summary(all);
-    files[config] = opkg::render_op_configs(all).at("add.json");
+    files[config] = opkg::render_op_config(all);
     for (const std::string& path : {summary, config}) {
       std::erase_if(files[path], [](char c) { return c == ' ' || c == '\n'; });
     }

@@ -115,7 +115,7 @@ void fuzz_json(Bytes input) {
   });
   or_refused([&] { read_aicpu_config(input); });
   const IndexedKernel kernel = index_kernel(json, "soc", "op/a.json", 0, true);
-  render_op_configs({&kernel});
+  render_op_config({&kernel});
   render_summary({&kernel});
 }
 

@@ -40,6 +40,15 @@ TEST_CASE_METHOD(Sandbox, "index: real kernels give the files that shipped with 
   ok(format("diff -r real $SOURCE/../shared/data/index/{}", name));
 }
 
+TEST_CASE_METHOD(Kernels,
+                 "index: the summary keeps an empty list of attributes, and a config none") {
+  add("ascend910b/op", "Op" + kHash, R"("coreType": "AiCore")",
+      R"("simplifiedKey": ["Op/k"], "attrs": [])");
+  ok(kIndex);
+  CHECK_THAT(read("ascend910b/binary_info_config.json"), Contains(R"("attrs": [])"));
+  CHECK_THAT(read("ascend910b/op.json"), !Contains("attrs"));
+}
+
 TEST_CASE_METHOD(Kernels, "index: every key is copied, translated or dropped as CANN does") {
   add("ascend910b/my_op", "MyOp" + kHash,
       R"("filePath": "stale", "coreType": "MIX", "taskRation": "tilingKey")",
