@@ -1,13 +1,20 @@
 #include "package/package.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/path.h"
 
 namespace opkg {
 
 void Package::skip_if(const std::function<std::string_view(const Entry&)>& reason) {
+  // Starting threads takes as long as judging about this many entries.
+  constexpr size_t kFewEntries = 2000;
+  std::vector<std::string_view> reasons(entries.size());
+  parallel_for(
+      entries.size(), [&](size_t, size_t index) { reasons[index] = reason(entries[index]); },
+      /*long_jobs=*/0, entries.size() > kFewEntries);
   std::erase_if(entries, [&](const Entry& entry) {
-    const std::string_view why = reason(entry);
+    const std::string_view why = reasons[&entry - entries.data()];
     if (!why.empty()) skipped[std::string(why)].push_back(entry.origin);
     return !why.empty();
   });

@@ -74,7 +74,7 @@ struct Package {
   // What the reader found wrong with the source itself, as opposed to the content of its files.
   std::vector<Finding> findings;
 
-  // Leaves out each entry for which `reason` returns some text.
+  // Leaves out each entry for which `reason` returns some text. It runs on all cores.
   void skip_if(const std::function<std::string_view(const Entry&)>& reason);
 
   // Sorts the entries, and drops repeats of one file. Refuses two different files with one path.

@@ -1,5 +1,7 @@
 #include "select/filters.h"
 
+#include <mutex>
+
 #include "base/error.h"
 #include "base/path.h"
 #include "cann/layout.h"
@@ -67,6 +69,7 @@ void keep_embeddable(Package& package) {
 
 void exclude(std::span<Package> packages, const Strings& globs, Report& report) {
   if (globs.empty()) return;
+  std::mutex mutex;
   std::set<std::string> used;
   for (Package& package : packages) {
     skip_everywhere(package, [&](const Entry& entry, bool is_in_vendor) {
@@ -74,6 +77,7 @@ void exclude(std::span<Package> packages, const Strings& globs, Report& report) 
       bool is_excluded = false;
       for (const std::string& glob : globs) {
         if (!matches_glob(glob, path) && !matches_origin(glob, entry, package.source)) continue;
+        const std::scoped_lock lock(mutex);
         used.insert(glob);
         is_excluded = true;
       }
