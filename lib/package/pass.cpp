@@ -71,17 +71,23 @@ void visit_in_pieces(const Visit& file, const Pass& pass, const Visitor& visit) 
 // Lets threads do numbered steps one at a time, in the order of their numbers.
 class Turns {
  public:
-  // After a step has thrown, the later ones are left out, and this returns false.
-  bool take(size_t number, const std::function<void()>& step) {
+  // The step may end its turn early, by calling the function that it is given. After a step has
+  // thrown, the later ones are left out, and this returns false.
+  bool take(size_t number, const std::function<void(const std::function<void()>&)>& step) {
     std::unique_lock lock(mutex_);
     passed_.wait(lock, [&] { return next_ == number || has_failed_; });
     if (has_failed_) return false;
     // The others wake once the lock is released, whether or not the step throws.
     passed_.notify_all();
     has_failed_ = true;
-    step();
-    has_failed_ = false;
-    ++next_;
+    const auto end_turn = [&] {
+      if (!lock.owns_lock()) return;
+      has_failed_ = false;
+      ++next_;
+      lock.unlock();
+    };
+    step(end_turn);
+    end_turn();
     return true;
   }
 
@@ -148,18 +154,27 @@ class HeldRun {
 };
 
 void visit_in_order(const Entries& entries, const Batches& runs, const Pass& pass,
-                    const FileReader& read_one, const Visitor& visit, const Visitor& do_both) {
+                    const FileReader& read_one, const Visitor& visit) {
   Turns turns;
   std::atomic<size_t> next_run = 0;
   parallel_for(std::min(worker_count(), runs.size()), [&](size_t worker, size_t) {
     HeldRun held;
     for (size_t run = next_run++; run < runs.size(); run = next_run++) {
       if (const size_t first = runs[run].front(); entries[first].size > kReadAhead) {
-        if (!turns.take(run, [&] { read_one(worker, first, do_both); })) return;
+        // A file that waited for its turn would keep its memory from those before it. So it is read
+        // in its turn, and prepared afterwards.
+        const auto step = [&](const std::function<void()>& end_turn) {
+          read_one(worker, first, [&](const Visit& file) {
+            visit(file);
+            end_turn();
+            if (pass.prepare) pass.prepare(file);
+          });
+        };
+        if (!turns.take(run, step)) return;
         continue;
       }
       held.read(worker, runs[run], pass, read_one);
-      if (!turns.take(run, [&] { held.hand_over(worker, entries, visit); })) return;
+      if (!turns.take(run, [&](const auto&) { held.hand_over(worker, entries, visit); })) return;
     }
   });
 }
@@ -202,7 +217,7 @@ void for_each_file(const Entries& entries, const Pass& pass, const Visitor& visi
     take({worker, index, entry, bytes, recalled.has_value()});
   };
   if (pass.is_in_order) {
-    visit_in_order(entries, runs_to_read_ahead(entries, batches), pass, read_one, visit, do_both);
+    visit_in_order(entries, runs_to_read_ahead(entries, batches), pass, read_one, visit);
     return;
   }
   // Large files go first, since one that came last would keep a core busy after the others are

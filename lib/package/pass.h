@@ -26,7 +26,8 @@ struct Pass {
   // Visits one file at a time and in order, as the writer of a stream needs them. The reading and
   // `prepare` still run on all cores.
   bool is_in_order = false;
-  // Sees each file before the visitor does, on any thread.
+  // Sees each file too, on any thread. That is before the visitor does, unless the pass is in
+  // order.
   std::function<void(const Visit&)> prepare;
   // Chooses the entries to read. If it is unset, all are read.
   std::function<bool(size_t index)> wanted;

@@ -77,7 +77,7 @@ TEST_CASE_METHOD(Sandbox, "pass: a large file that is damaged or edited is unrea
   }
 }
 
-TEST_CASE("pass: in order, each file is prepared and then visited, up to the first failure") {
+TEST_CASE("pass: in order, each file is prepared and visited, up to the first failure") {
   opkg::Entries entries;
   std::string expected;
   const size_t failing = GENERATE(0, 333, 700, 1000);
@@ -86,13 +86,11 @@ TEST_CASE("pass: in order, each file is prepared and then visited, up to the fir
     entries.push_back(opkg::generated_entry(std::to_string(index), content));
     if (index < failing) expected += content;
   }
-  std::vector<char> is_prepared(entries.size());
+  std::vector<char> times_prepared(entries.size());
   std::string joined;
-  const auto prepare = [&](const opkg::Visit& file) { is_prepared[file.index] = 1; };
+  const auto prepare = [&](const opkg::Visit& file) { ++times_prepared[file.index]; };
   const auto visit = [&](const opkg::Visit& file) {
-    if (file.index >= failing || is_prepared[file.index] == 0) {
-      throw opkg::Error(file.entry.path, "no");
-    }
+    if (file.index >= failing) throw opkg::Error(file.entry.path, "no");
     joined += file.bytes.whole();
   };
   size_t stopped_at = entries.size();
@@ -104,6 +102,8 @@ TEST_CASE("pass: in order, each file is prepared and then visited, up to the fir
   }
   opkg::set_worker_count(0);
   CHECK(stopped_at == failing);
+  CHECK(std::ranges::all_of(std::span(times_prepared).first(failing),
+                            [](char times) { return times == 1; }));
   CHECK((joined == expected));
 }
 
