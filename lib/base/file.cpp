@@ -149,6 +149,12 @@ void File::reserve(uint64_t size) const {
   if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) throw_system_error(name_, "write it");
 }
 
+void File::start_sync(uint64_t offset, uint64_t size) const {
+  // Any failure shows in sync().
+  sync_file_range(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size),
+                  SYNC_FILE_RANGE_WRITE);
+}
+
 void File::sync() const {
   if (disk_call("fsync", fsync, descriptor_) != 0 && errno != EINVAL) {
     throw_system_error(name_, "write it");

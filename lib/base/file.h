@@ -61,6 +61,8 @@ class File {
   // Allocates space ahead where the file system can. Later writes are then cheaper, and a full disk
   // is reported at once.
   void reserve(uint64_t size) const;
+  // Has the disk begin to write these bytes, so that sync() has less to wait for.
+  void start_sync(uint64_t offset, uint64_t size) const;
   void sync() const;
   // Call this after writing, because network file systems may report a failed write only here.
   void close();

@@ -135,6 +135,20 @@ void PackageFacts::learn_undeclared_ops() {
   }
 }
 
+Strings PackageFacts::declared_types() const {
+  Strings types;
+  for (const Entry& entry : entries_in(package_.entries, kOpsInfoFolder)) {
+    if (const auto* const info = of<OpsInfo>(entry)) {
+      for (const Declaration& op : info->ops) types.push_back(op.type);
+    }
+  }
+  const Entry* const file = find_entry(package_.entries, kAicpuConfig);
+  if (const auto* const config = file != nullptr ? of<AicpuConfig>(*file) : nullptr) {
+    for (const AicpuOp& op : config->ops) types.push_back(op.declaration.type);
+  }
+  return types;
+}
+
 std::span<const std::string_view> PackageFacts::ops_of_folder(std::string_view folder) const {
   const auto found = ops_by_loose_folder_.find(loose_op_name(folder));
   if (found == ops_by_loose_folder_.end()) return {};

@@ -67,6 +67,8 @@ class PackageFacts {
   const Package& package() const { return package_; }
   // The linked library that the package was read from, or null.
   const DynamicLibrary* own_library() const { return own_library_ ? &*own_library_ : nullptr; }
+  // The types of the ops that the package declares, for any SoC or for AICPU, with repeats.
+  Strings declared_types() const;
   // The declared ops whose kernels belong in a folder of this name. Usually there is one.
   std::span<const std::string_view> ops_of_folder(std::string_view folder) const;
   // The files that are damaged, or that it could not read by itself.

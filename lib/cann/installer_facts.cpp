@@ -1,7 +1,6 @@
 #include "cann/installer_facts.h"
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/path.h"
 #include "cann/host_needs.h"
 #include "cann/operators.h"
@@ -48,34 +47,28 @@ Floor glibc_needed(const PackageFacts& facts) {
   return floor;
 }
 
-}  // namespace
-
-Strings op_types_to_install(const Package& package) {
-  Strings declared;
-  Strings of_kernels;
-  const Operators operators = Operators::outline(package);
-  for (const auto& [type, op] : operators.ops()) {
-    of_kernels.push_back(type);
-    if (const Declaration* const declaration = op.declaration()) {
-      declared.push_back(declaration->type);
-    }
+Strings op_types_in(const std::shared_ptr<PackageFacts>& facts) {
+  Strings types = facts->declared_types();
+  if (types.empty()) {
+    const Operators of_kernels(facts);
+    for (const auto& [type, op] : of_kernels.ops()) types.push_back(type);
   }
-  Strings types = declared.empty() ? std::move(of_kernels) : std::move(declared);
   for (std::string& type : types) std::ranges::replace_if(type, std::not_fn(is_word_char), '_');
   sort_unique(types);
   return types;
 }
 
-InstallerFacts installer_facts(const Package& package) {
-  Strings ops;
-  std::unique_ptr<PackageFacts> learned;
-  run_both(
-      [&] {
-        learned = std::make_unique<PackageFacts>(package);
-        learn_libraries(*learned);
-      },
-      [&] { ops = op_types_to_install(package); });
-  const PackageFacts& facts = *learned;
+}  // namespace
+
+Strings op_types_to_install(const Package& package) {
+  return op_types_in(std::make_shared<PackageFacts>(package));
+}
+
+InstallerFacts installer_facts(const std::shared_ptr<PackageFacts>& known) {
+  Strings ops = op_types_in(known);
+  learn_libraries(*known);
+  const PackageFacts& facts = *known;
+  const Package& package = facts.package();
   const Floor glibc = glibc_needed(facts);
   const auto has_role = [&](Role role) {
     return std::ranges::any_of(package.entries,
@@ -93,7 +86,8 @@ InstallerFacts installer_facts(const Package& package) {
 std::vector<InstallerFacts> installer_facts(const std::vector<Package>& packages) {
   std::vector<InstallerFacts> facts;
   facts.reserve(packages.size());
-  for (const Package& package : packages) facts.push_back(installer_facts(package));
+  for (const Package& package : packages)
+    facts.push_back(installer_facts(std::make_shared<PackageFacts>(package)));
   return facts;
 }
 

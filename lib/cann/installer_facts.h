@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cann/facts.h"
 #include "container/installer.h"
-#include "package/package.h"
 
 namespace opkg {
 
@@ -9,7 +9,8 @@ namespace opkg {
 // each byte that no identifier has. The shell installer finds the same in a vendor's folder.
 Strings op_types_to_install(const Package& package);
 
-InstallerFacts installer_facts(const Package& package);
+// It adds what it learns to `known`.
+InstallerFacts installer_facts(const std::shared_ptr<PackageFacts>& known);
 std::vector<InstallerFacts> installer_facts(const std::vector<Package>& packages);
 
 }  // namespace opkg

@@ -1,5 +1,7 @@
 #include "pack/bundle.h"
 
+#include <deque>
+
 #include "base/disk.h"
 #include "base/error.h"
 #include "base/path.h"
@@ -58,18 +60,40 @@ Entries files_beside_packages(const Package& package, const InstallerScripts& sc
   return files;
 }
 
+// Writes the compressed bytes behind the header. The disk takes them meanwhile, so that the flush
+// at the end has little to wait for.
+struct PayloadWriter {
+  static constexpr uint64_t kStretch = uint64_t{2} << 20;
+
+  const File& file;
+  uint64_t start;
+  bool is_hashed;
+  uint64_t size = 0;
+  Sha256 hash;
+
+  void write(Bytes bytes) {
+    file.write_at(start + size, bytes);
+    if (is_hashed) hash.update(bytes);
+    const uint64_t first = (start + size) / kStretch;
+    size += bytes.size();
+    const uint64_t end = (start + size) / kStretch;
+    if (end > first) file.start_sync(first * kStretch, (end - first) * kStretch);
+  }
+};
+
 // Only the archiving takes one file at a time. Reading, checking and compressing use all cores.
-std::vector<PackageSummary> write_payload(const std::vector<Package>& packages,
-                                          const Entries& beside, bool check, Report& report,
+std::vector<PackageSummary> write_payload(std::deque<PackageChecker>& checkers,
+                                          const Entries& beside, Report& report,
                                           Compressor compressor) {
   TarWriter tar([&](Bytes bytes) { compressor.write(bytes); });
   for (const Entry& file : beside) tar.add(file.path, file, FileBytes(file));
 
   std::vector<PackageSummary> summaries;
-  for (const Package& package : packages) {
+  for (; !checkers.empty(); checkers.pop_front()) {
+    PackageChecker& checker = checkers.front();
+    const Package& package = checker.package();
     const std::optional<Platform> platform = host_platform(package);
     const std::string top = join_path("packages/vendors", package.vendor);
-    PackageChecker checker(package, {.is_enabled = check}, report);
     checker.read_files({.step = "compressing", .is_in_order = true}, [&](const Visit& file) {
       tar.add(join_path(top, file.entry.path), file.entry, file.bytes);
     });
@@ -93,7 +117,13 @@ JobSummary bundle(BundleOptions options, Report& report) {
   const std::vector<Package> packages = select_to_install(options.selection, report);
   for (const Package& package : packages) refuse_overwriting_input(options.output, package);
 
-  const InstallerScripts scripts(installer_facts(packages));
+  std::deque<PackageChecker> checkers;
+  std::vector<InstallerFacts> facts;
+  for (const Package& package : packages) {
+    checkers.emplace_back(package, CheckOptions{.is_enabled = options.check}, report);
+    facts.push_back(installer_facts(checkers.back().facts_to_fill()));
+  }
+  const InstallerScripts scripts(facts);
   const Package& first = packages.front();
   const bool own_script = own_install_script(first) != nullptr;
   Transaction transaction({folder_of(options.output)}, Worth::data);
@@ -101,17 +131,12 @@ JobSummary bundle(BundleOptions options, Report& report) {
 
   const uint64_t header_size =
       self_extracting ? scripts.header(own_script, program, 0, "").size() : 0;
-  uint64_t payload_size = 0;
-  Sha256 hash;
+  PayloadWriter payload{file, header_size, self_extracting};
   const std::vector<PackageSummary> vendors =
-      write_payload(packages, files_beside_packages(first, scripts, own_script), options.check,
-                    report, {output.compression, [&](Bytes bytes) {
-                               file.write_at(header_size + payload_size, bytes);
-                               payload_size += bytes.size();
-                               if (self_extracting) hash.update(bytes);
-                             }});
+      write_payload(checkers, files_beside_packages(first, scripts, own_script), report,
+                    {output.compression, [&](Bytes bytes) { payload.write(bytes); }});
   if (self_extracting) {
-    file.write_at(0, scripts.header(own_script, program, payload_size, hash.finish_hex()));
+    file.write_at(0, scripts.header(own_script, program, payload.size, payload.hash.finish_hex()));
   }
 
   return {.contents = vendors.front(),
