@@ -1,6 +1,6 @@
 #include "cann/facts.h"
 
-#include <bitset>
+#include <array>
 #include <ranges>
 
 #include "base/error.h"
@@ -50,14 +50,20 @@ PackageFacts::FileFacts examine_object(const FileBytes& file) {
 Names c_strings_among(const Names& sorted_words, Bytes bytes) {
   const std::unordered_set<std::string_view> words(sorted_words.begin(), sorted_words.end());
   std::set<size_t> lengths;
-  std::bitset<UINT8_MAX + 1> ends_a_word;
+  std::array<uint8_t, UINT8_MAX + 1> ends_no_word = {};
+  ends_no_word.fill(1);
   for (const std::string_view word : words) {
     lengths.insert(word.size());
-    ends_a_word.set(static_cast<unsigned char>(word.back()));
+    ends_no_word[static_cast<uint8_t>(word.back())] = 0;
   }
   Names found;
-  for (size_t end = 1; end < bytes.size(); ++end) {
-    if (bytes[end] != '\0' || !ends_a_word[static_cast<unsigned char>(bytes[end - 1])]) continue;
+  // One test for both conditions, since the CPU cannot predict where a library has its NULs.
+  const auto may_end_word = [&](uint8_t last, uint8_t next) {
+    return (ends_no_word[last] | next) == 0;
+  };
+  for (const auto* last = bytes.begin();
+       (last = std::adjacent_find(last, bytes.end(), may_end_word)) != bytes.end();) {
+    const size_t end = ++last - bytes.begin();
     for (const size_t length : lengths) {
       if (length > end || bytes[end - length] == '\0') break;
       const Bytes tail = bytes.substr(end - length, length);

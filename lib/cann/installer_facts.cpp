@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "cann/host_needs.h"
 #include "cann/operators.h"
+#include "package/pass.h"
 
 namespace opkg {
 namespace {
@@ -11,11 +12,13 @@ namespace {
 // An error of the disk ends the job. If a library were skipped instead, the installer would not
 // know what it needs.
 void learn_libraries(PackageFacts& facts) {
-  for (const Entry& entry : facts.package().entries) {
-    const Role role = facts.role_of(entry);
-    if (!entry.problem.empty() || (role != Role::host_library && role != Role::plugin)) continue;
-    facts.learn(entry, FileBytes(entry));
-  }
+  const Entries& entries = facts.package().entries;
+  const auto is_library = [&](size_t index) {
+    const Role role = facts.role_of(entries[index]);
+    return entries[index].problem.empty() && (role == Role::host_library || role == Role::plugin);
+  };
+  for_each_file(entries, {.wanted = is_library},
+                [&](const Visit& file) { facts.learn(file.entry, file.bytes); });
 }
 
 // A package may have one library for each of several CPUs, and then needs only one of them.
