@@ -216,7 +216,6 @@ void excuse_partial_build(const Package& package, Report& report) {
 void report_on_source(Package& package, Report& report) {
   excuse_partial_build(package, report);
   for (Finding& finding : std::exchange(package.findings, {})) report.add(std::move(finding));
-  check_linked_tables(package, report);
 }
 
 Package choose_vendor(std::vector<Package> packages, const std::string& vendor) {
