@@ -37,6 +37,25 @@ TEST_CASE_METHOD(WithTree, "tar: a sparse file keeps its holes, wherever they ar
   require_same(extracted(*this, "x.tar"), files("x/customize"));
 }
 
+TEST_CASE_METHOD(WithTree,
+                 "tar: names and links of every length are written so that all tars agree") {
+  ok("opkg extract tree -o x; rm x/customize/.opkg-receipt");
+  // ustar has room for a name and a link of 100 bytes, and for 155 more of folders.
+  for (const size_t length : {1, 99, 100, 101, 126, 127, 128, 129, 255}) {
+    const std::string name(length, 'n');
+    write("x/customize/" + name, "file");
+    write(format("x/customize/{}/说明/{}", std::string(length, 'f'), std::string(100, 'n')), name);
+    ok(format("ln -s {} x/customize/link{}", name, length));
+  }
+  ok("opkg bundle x -o x.tar.gz; mkdir gnu busybox python");
+  CHECK(ok("tar xf x.tar.gz -C gnu; busybox tar xzf x.tar.gz -C busybox").empty());
+  ok("/usr/bin/python3 -m tarfile -e x.tar.gz python");
+  for (const char* const reader : {"gnu", "busybox", "python"}) {
+    require_same(files(format("{}/packages/vendors/customize", reader)), files("x/customize"));
+  }
+  require_same(extracted(*this, "x.tar.gz"), files("x/customize"));
+}
+
 TEST_CASE_METHOD(WithTree, "tar: the oldest format, which has no magic") {
   write("v/op_impl/ai_core/a", "text");
   ok("tar cf x.tar --format=v7 v; gzip -k x.tar");
