@@ -12,8 +12,10 @@
 namespace opkg {
 namespace {
 
-// Making room for this many at once spares most objects all growing.
+// Making room for this many at once spares most objects all growing. Only a small text can afford
+// that, since room that is left over may be five times its tree.
 constexpr size_t kUsualMembers = 8;
+constexpr size_t kSmallText = size_t{64} << 10;
 
 // Returns the text that Python prints after it has read this number.
 std::string python_number(std::string_view text) {
@@ -90,7 +92,9 @@ Json Json::parse(Bytes text) {
     Json* value = &root;
     if (!open.empty()) {
       Json& parent = *open.back();
-      if (parent.kind_ == JsonKind::object) parent.members_.reserve(kUsualMembers);
+      if (parent.kind_ == JsonKind::object && text.size() <= kSmallText) {
+        parent.members_.reserve(kUsualMembers);
+      }
       Member& member = parent.members_.emplace_back();
       member.key = event.keys.back();
       value = &member.value;
@@ -154,7 +158,6 @@ Json& Json::set(std::string_view key, Json value) {
 }
 
 Json& Json::add(std::string_view key, Json value) {
-  members_.reserve(kUsualMembers);
   return members_.emplace_back(Member{std::string(key), std::move(value)}).value;
 }
 
@@ -212,7 +215,7 @@ class Json::Printer {
     out_ += '"';
     while (!text.empty()) {
       const size_t plain =
-          std::find_if_not(text.begin(), text.end(), [](unsigned char c) { return kIsPlain[c]; }) -
+          std::ranges::find_if_not(text, [](unsigned char c) { return kIsPlain[c]; }) -
           text.begin();
       out_ += text.substr(0, plain);
       text.remove_prefix(plain);
