@@ -72,21 +72,25 @@ void visit_in_pieces(const Visit& file, const Pass& pass, const Visitor& visit) 
 class Turns {
  public:
   // The step may end its turn early, by calling the function that it is given. After a step has
-  // thrown, the later ones are left out, and this returns false.
+  // thrown, those that have not begun are left out, and this returns false.
   bool take(size_t number, const std::function<void(const std::function<void()>&)>& step) {
     std::unique_lock lock(mutex_);
     passed_.wait(lock, [&] { return next_ == number || has_failed_; });
     if (has_failed_) return false;
-    // The others wake once the lock is released, whether or not the step throws.
-    passed_.notify_all();
-    has_failed_ = true;
     const auto end_turn = [&] {
       if (!lock.owns_lock()) return;
-      has_failed_ = false;
       ++next_;
+      passed_.notify_all();
       lock.unlock();
     };
-    step(end_turn);
+    try {
+      step(end_turn);
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      has_failed_ = true;
+      passed_.notify_all();
+      throw;
+    }
     end_turn();
     return true;
   }
@@ -153,6 +157,18 @@ class HeldRun {
   std::exception_ptr failure_;
 };
 
+// A file in memory is prepared while the next ones are visited. Any other is prepared first, so
+// that if a check loads it, the visitor gets those same bytes.
+void visit_large(const Visit& file, const Pass& pass, const Visitor& visit,
+                 const std::function<void()>& end_turn) {
+  const bool is_in_memory = file.entry.size <= kBudget;
+  if (pass.prepare && !is_in_memory) pass.prepare(file);
+  visit(file);
+  if (!pass.prepare || !is_in_memory) return;
+  end_turn();
+  pass.prepare(file);
+}
+
 void visit_in_order(const Entries& entries, const Batches& runs, const Pass& pass,
                     const FileReader& read_one, const Visitor& visit) {
   Turns turns;
@@ -160,21 +176,20 @@ void visit_in_order(const Entries& entries, const Batches& runs, const Pass& pas
   parallel_for(std::min(worker_count(), runs.size()), [&](size_t worker, size_t) {
     HeldRun held;
     for (size_t run = next_run++; run < runs.size(); run = next_run++) {
-      if (const size_t first = runs[run].front(); entries[first].size > kReadAhead) {
-        // A file that waited for its turn would keep its memory from those before it. So it is read
-        // in its turn, and prepared afterwards.
-        const auto step = [&](const std::function<void()>& end_turn) {
-          read_one(worker, first, [&](const Visit& file) {
-            visit(file);
-            end_turn();
-            if (pass.prepare) pass.prepare(file);
-          });
-        };
-        if (!turns.take(run, step)) return;
-        continue;
-      }
-      held.read(worker, runs[run], pass, read_one);
-      if (!turns.take(run, [&](const auto&) { held.hand_over(worker, entries, visit); })) return;
+      const size_t first = runs[run].front();
+      // A large file is read only in its turn. If it took its share of the budget before, an
+      // earlier file might wait for that share for ever.
+      const bool is_large = entries[first].size > kReadAhead;
+      if (!is_large) held.read(worker, runs[run], pass, read_one);
+      const auto step = [&](const std::function<void()>& end_turn) {
+        if (is_large) {
+          read_one(worker, first,
+                   [&](const Visit& file) { visit_large(file, pass, visit, end_turn); });
+        } else {
+          held.hand_over(worker, entries, visit);
+        }
+      };
+      if (!turns.take(run, step)) return;
     }
   });
 }

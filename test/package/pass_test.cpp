@@ -107,6 +107,37 @@ TEST_CASE("pass: in order, each file is prepared and visited, up to the first fa
   CHECK((joined == expected));
 }
 
+TEST_CASE("pass: in order, a large file is prepared while the next is visited") {
+  const opkg::Entries entries = {opkg::generated_entry("large", std::string(2'000'000, 'x')),
+                                 opkg::generated_entry("next", "y")};
+  std::promise<void> next_visited;
+  std::future_status waited = std::future_status::deferred;
+  const auto prepare = [&](const opkg::Visit& file) {
+    if (file.index > 0) return;
+    waited = next_visited.get_future().wait_for(std::chrono::seconds(20));
+    throw opkg::Error("large", "it fails late");
+  };
+  opkg::set_worker_count(2);
+  CHECK_THROWS_WITH(opkg::for_each_file(entries, {.is_in_order = true, .prepare = prepare},
+                                        [&](const opkg::Visit& file) {
+                                          if (file.index == 1) next_visited.set_value();
+                                        }),
+                    Contains("fails late"));
+  opkg::set_worker_count(0);
+  CHECK(waited == std::future_status::ready);
+}
+
+TEST_CASE_METHOD(Sandbox, "pass: in order, a huge file that a check has loaded is not read again") {
+  ok("truncate -s 17M huge");
+  const opkg::Entries entries = {opkg::disk_entry(path("huge"), "huge")};
+  size_t pieces = 0;
+  opkg::for_each_file(
+      entries,
+      {.is_in_order = true, .prepare = [](const opkg::Visit& file) { file.bytes.whole(); }},
+      [&](const opkg::Visit& file) { file.bytes.for_each_piece([&](opkg::Bytes) { ++pieces; }); });
+  CHECK(pieces == 1);
+}
+
 TEST_CASE("progress: a file that cannot be read counts as done") {
   const opkg::Entries entries = {{.path = "a", .size = 7, .problem = "it is gone"}};
   opkg::for_each_file(entries, {.on_unreadable = [](const opkg::Entry&, const std::string&) {}},
