@@ -29,10 +29,10 @@ int64_t nanoseconds(const timespec& time) {
   return static_cast<int64_t>(static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
 }
 
-File opened(const std::string& path, const std::string& name, int flags) {
+File opened(const std::string& path, int flags) {
   const int descriptor = disk_call("open", ::open, path.c_str(), flags | O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw_system_error(name, "read it");
-  return {descriptor, name};
+  if (descriptor < 0) throw_system_error(path, "read it");
+  return {descriptor, path};
 }
 
 }  // namespace
@@ -59,11 +59,9 @@ File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-File File::open(const std::string& path, const std::string& name) {
-  return opened(path, name, O_NONBLOCK);
-}
+File File::open(const std::string& path) { return opened(path, O_NONBLOCK); }
 
-File File::open_folder(const std::string& path) { return opened(path, path, O_DIRECTORY); }
+File File::open_folder(const std::string& path) { return opened(path, O_DIRECTORY); }
 
 File File::create(const std::string& path, std::string name, bool executable) {
   const int descriptor = disk_call("open", ::open, path.c_str(),
@@ -159,6 +157,10 @@ void File::sync() const {
   if (disk_call("fsync", fsync, descriptor_) != 0 && errno != EINVAL) {
     throw_system_error(name_, "write it");
   }
+}
+
+void File::sync_file_system() const {
+  if (disk_call("syncfs", syncfs, descriptor_) != 0) throw_system_error(name_, "write to it");
 }
 
 void File::close() {

@@ -38,8 +38,7 @@ class File {
   ~File();
 
   // Opens a file for reading. This never blocks, even on a FIFO.
-  static File open(const std::string& path) { return open(path, path); }
-  static File open(const std::string& path, const std::string& name);
+  static File open(const std::string& path);
   static File open_folder(const std::string& path);
   // Creates a file that must not exist yet. Errors call it `name`, so that those of a temporary
   // file can name the output that the user asked for.
@@ -64,6 +63,8 @@ class File {
   // Has the disk begin to write these bytes, so that sync() has less to wait for.
   void start_sync(uint64_t offset, uint64_t size) const;
   void sync() const;
+  // Flushes all that anybody has written to the file system that holds this file.
+  void sync_file_system() const;
   // Call this after writing, because network file systems may report a failed write only here.
   void close();
 

@@ -1,15 +1,13 @@
 #pragma once
 
 #include <future>
+#include <map>
 #include <mutex>
-#include <set>
-#include <string>
 #include <vector>
 
-namespace opkg {
+#include "base/file.h"
 
-// Flushes each file system that holds one of these folders, with all that anybody wrote to it.
-void flush_file_systems(const std::set<std::string>& folders);
+namespace opkg {
 
 // Gets new files onto the disk, so that a power cut cannot lose them.
 //
@@ -18,18 +16,23 @@ void flush_file_systems(const std::set<std::string>& folders);
 // Such a job also has the disk work while it writes on, which leaves little to wait for at the end.
 class Flusher {
  public:
-  // Takes a file that is completely written, and which errors call `name`. It may be called from
-  // any thread.
-  void add(const std::string& path, const std::string& name);
+  // Takes a file that is completely written, with its device and folder, and closes it now or in
+  // finish(). It may be called from any thread.
+  void add(File file, uint64_t device, const std::string& folder);
   // Returns once all those files are on the disk.
   void finish();
 
  private:
+  void flush_early(const File& folder);
+
   std::mutex mutex_;
   size_t count_ = 0;
-  std::vector<std::pair<std::string, std::string>> first_files_;
-  std::set<std::string> folders_;
-  std::future<void> early_flush_;
+  // The first files wait here until it is known whether they are few.
+  std::vector<File> waiting_;
+  // One for each device. Linux reports a failed write for sure only to a descriptor that was open
+  // by then.
+  std::map<uint64_t, File> folders_;
+  std::future<void> early_flush_;  // last, so that it ends before its folder is closed
 };
 
 }  // namespace opkg

@@ -120,7 +120,11 @@ void flush_new_folders(std::span<Change* const> steps) {
       homes.insert(folder_of(step->temporary()));
     }
   }
-  flush_file_systems(homes);
+  std::set<uint64_t> devices;
+  for (const std::string& path : homes) {
+    const File folder = File::open_folder(path);
+    if (devices.insert(folder.stamp().id.device).second) folder.sync_file_system();
+  }
 }
 
 // The renames must reach the disk before the deletions that follow them do.
@@ -204,10 +208,14 @@ Change& Transaction::plan(Action action, bool is_folder, Worth worth, const std:
   return changes_.emplace_back(std::move(change));
 }
 
-void Transaction::finish_writing(Change& change, File& file) {
-  change.note_written(file.stamp());
-  file.close();
-  if (change.needs_flush()) flusher_.add(change.temporary(), change.path());
+void Transaction::finish_writing(Change& change, File file) {
+  const FileStamp stamp = file.stamp();
+  change.note_written(stamp);
+  if (change.needs_flush()) {
+    flusher_.add(std::move(file), stamp.id.device, folder_of(change.temporary()));
+  } else {
+    file.close();
+  }
 }
 
 Transaction::NewContent Transaction::plan_text(const std::string& path, const Status& old,
@@ -219,7 +227,7 @@ Transaction::NewContent Transaction::plan_text(const std::string& path, const St
   WriteBuffer out(file);
   content([&](Bytes piece) { out.write(piece); });
   out.flush();
-  finish_writing(change, file);
+  finish_writing(change, std::move(file));
   return content_at(change.temporary());
 }
 
@@ -324,7 +332,7 @@ std::vector<Change*> Transaction::finish_planning() {
     if (change->action() == Action::replace && has_content_of(change->path(), file)) {
       needless.insert(change);
     } else {
-      finish_writing(*change, file);
+      finish_writing(*change, std::move(file));
     }
   }
   flusher_.finish();

@@ -102,7 +102,7 @@ class Transaction {
                const std::string& home, const Change::Seen& seen);
   NewContent plan_text(const std::string& path, const std::optional<struct stat>& old, Worth worth,
                        const PieceFeed& content);
-  void finish_writing(Change& change, File& file);
+  void finish_writing(Change& change, File file);
   std::vector<Change*> finish_planning();
   void roll_back(const std::string& cause);
   void discard() noexcept;

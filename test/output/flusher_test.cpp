@@ -3,23 +3,31 @@
 #include <atomic>
 
 #include "base/disk_call.h"
-#include "support/sandbox.h"
+#include "support/all.h"
 
 namespace test {
 
 TEST_CASE_METHOD(Sandbox, "flush: few files go singly and many at once, and any failure counts") {
-  const auto [files, call, calls] = GENERATE(table<size_t, std::string, size_t>(
-      {{64, "fsync", 64}, {65, "syncfs", 1}, {2100, "syncfs", 2}}));
+  struct Case {
+    size_t files;
+    size_t devices;
+    std::string_view call;
+    size_t calls;
+  };
+  const Case expected = GENERATE(Case{64, 2, "fsync", 64}, Case{65, 1, "syncfs", 1},
+                                 Case{65, 2, "syncfs", 2}, Case{2100, 1, "syncfs", 2});
   write("file", "");
-  const auto flush = [&, files = files, call = call](size_t failing) {
+  const auto flush = [&](size_t failing) {
     std::atomic<size_t> made = 0;
-    opkg::disk_fault = [&](std::string_view name) {
-      return name == call && ++made == failing ? EIO : 0;
+    opkg::disk_fault = [&](std::string_view call) {
+      return call == expected.call && ++made == failing ? EIO : 0;
     };
     std::string error;
     try {
       opkg::Flusher flusher;
-      for (size_t count = 0; count < files; ++count) flusher.add(path("file"), "name");
+      for (size_t count = 0; count < expected.files; ++count) {
+        flusher.add(opkg::File::open(path("file")), count % expected.devices, path(""));
+      }
       flusher.finish();
     } catch (const std::exception& failure) {
       error = failure.what();
@@ -27,9 +35,18 @@ TEST_CASE_METHOD(Sandbox, "flush: few files go singly and many at once, and any 
     opkg::disk_fault = nullptr;
     return std::pair(made.load(), error);
   };
-  CHECK(flush(0) == std::pair(calls, std::string()));
+  CHECK(flush(0) == std::pair(expected.calls, std::string()));
   CHECK_THAT(flush(1).second, Contains("Input/output error"));
-  CHECK_THAT(flush(calls).second, Contains("Input/output error"));
+  CHECK_THAT(flush(expected.calls).second, Contains("Input/output error"));
+}
+
+TEST_CASE_METHOD(WithTree, "flush: with few descriptors, each of a few files is still flushed") {
+  const std::string soc = tree.op("Mul", k910b, 12).binary() + "/ascend910b";
+  ok(format("sed -i s/filePath/other/ {}/*/*.json", soc));
+  ok("ulimit -n 48; ASAN_OPTIONS=detect_leaks=0 strace -qq -y -o calls -e trace=fsync opkg index "
+     "-j 1 -s ascend910b " +
+     soc);
+  CHECK(ok("sort -u calls | wc -l") == ok(format("ls {}/*/*.json | wc -l", soc)));
 }
 
 }  // namespace test
