@@ -38,8 +38,8 @@ class PackageChecker {
   bool gave_finding(const Entry& entry) const { return faulted_files_.contains(entry.origin); }
 
   const PackageFacts& facts() const { return *facts_; }
-  // For a job that has kept the facts of some files, or needs some before its pass.
-  const std::shared_ptr<PackageFacts>& facts_to_fill() { return facts_; }
+  // For a job that adds to them: facts that it has kept, or that it needs before its pass.
+  const std::shared_ptr<PackageFacts>& shared_facts() { return facts_; }
   template <typename Facts>
   const Facts* facts_of(const Entry& entry) const {
     return facts_->of<Facts>(entry);

@@ -11,6 +11,7 @@
 #include <climits>
 #include <istream>
 #include <ostream>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/interned.h"
@@ -192,8 +193,9 @@ class PiecesIn : public std::streambuf {
 // Returns the file without its last bytes, and with those as the digest that the rest must have.
 Entry sealed_records(const std::string& path) {
   Entry records = disk_entry(path, "");
-  if (!records.problem.empty() || records.size <= sizeof(Digest))
+  if (!records.problem.empty() || records.size <= sizeof(Digest)) {
     throw Error(path, "it is of no use");
+  }
   records.size -= sizeof(Digest);
   Digest& seal = records.expected_digest.emplace();
   File::open(path).read_at(records.size, seal.value.data(), seal.value.size());
@@ -243,6 +245,10 @@ std::vector<bool> restore_facts(const std::string& path, const DigestOfEntry& di
   std::vector<bool> is_known(entries.size());
   // A link to a folder outside the source is found only as the files behind it are read.
   if (!checker.package().outside_links.empty()) return is_known;
+  const auto may_be_known = [&](size_t index) { return digest_of(index) != nullptr; };
+  if (std::ranges::none_of(std::views::iota(size_t{0}, entries.size()), may_be_known)) {
+    return is_known;
+  }
   try {
     const Entry records = sealed_records(path);
     const FileBytes bytes(records);
@@ -260,7 +266,7 @@ std::vector<bool> restore_facts(const std::string& path, const DigestOfEntry& di
       entry = find_entry_near(entries, text, entry);
       const Digest* const now = entry != nullptr ? digest_of(entry - entries.data()) : nullptr;
       if (now == nullptr || *now != digest) continue;
-      std::visit([&](auto& own) { checker.facts_to_fill()->recall(*entry, std::move(own)); }, kept);
+      std::visit([&](auto& own) { checker.shared_facts()->recall(*entry, std::move(own)); }, kept);
       is_known[entry - entries.data()] = true;
     }
   } catch (const Error&) {

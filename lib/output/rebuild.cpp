@@ -168,13 +168,16 @@ void Rebuild::save(Transaction& transaction, const Strings& output_paths, const 
   // Closing the replaced archive makes the file system free its blocks. That takes longer than the
   // rest of this function, so another thread does it.
   [[maybe_unused]] const auto closing = start_task([this] { earlier_.reset(); });
-  run_both(save_facts, [&] { transaction.write(state_path_, encode(output_paths, findings)); });
+  run_both(save_facts, [&] {
+    complete_state(output_paths, findings);
+    transaction.write(state_path_, encode_state(next_));
+  });
   transaction.commit();
 } catch (const Error&) {
   return;  // The job is done. Without the state, the next run only takes longer.
 }
 
-std::string Rebuild::encode(const Strings& output_paths, const Report& findings) {
+void Rebuild::complete_state(const Strings& output_paths, const Report& findings) {
   last_ = {};
   for (size_t index = 0; index < entries_.size(); ++index) {
     BuildState::Input& input = next_.inputs[index];
@@ -188,7 +191,6 @@ std::string Rebuild::encode(const Strings& output_paths, const Report& findings)
     next_.outputs.push_back({path, find_stamp(path).value_or(FileStamp())});
   }
   next_.written_ns = wait_for_next_tick();
-  return encode_state(next_);
 }
 
 }  // namespace opkg

@@ -45,9 +45,8 @@ class Rebuild {
 
   // What the checks learnt from each file, so that the next run need not read it again. The facts
   // lie in a file of their own, which a run with nothing to do never opens. The job must itself
-  // make sure that they are whole, and still hold. They never do if the options have changed.
+  // make sure that they are whole, and still hold.
   std::string kept_facts_path() const;
-  bool has_same_options() const { return last_.key == next_.key; }
   // Of an input that is unchanged, or was read.
   const Digest& digest(size_t index) const { return next_.inputs[index].digest; }
 
@@ -68,7 +67,7 @@ class Rebuild {
  private:
   void compare_inputs();
   void compare_outputs();
-  std::string encode(const Strings& output_paths, const Report& findings);
+  void complete_state(const Strings& output_paths, const Report& findings);
 
   std::string state_path_;
   const Package& package_;

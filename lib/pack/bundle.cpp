@@ -121,7 +121,7 @@ JobSummary bundle(BundleOptions options, Report& report) {
   std::vector<InstallerFacts> facts;
   for (const Package& package : packages) {
     checkers.emplace_back(package, CheckOptions{.is_enabled = options.check}, report);
-    facts.push_back(installer_facts(checkers.back().facts_to_fill()));
+    facts.push_back(installer_facts(checkers.back().shared_facts()));
   }
   const InstallerScripts scripts(facts);
   const Package& first = packages.front();

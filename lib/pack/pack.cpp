@@ -175,9 +175,7 @@ std::vector<bool> recall_facts(const Rebuild& rebuild, PackageChecker& checker) 
     const BuildState::Input* const record = rebuild.unchanged(index);
     return record != nullptr ? &record->digest : nullptr;
   };
-  return rebuild.has_same_options()
-             ? restore_facts(rebuild.kept_facts_path(), digest_if_unchanged, checker)
-             : std::vector<bool>(checker.package().entries.size());
+  return restore_facts(rebuild.kept_facts_path(), digest_if_unchanged, checker);
 }
 
 // Makes the one pass over the package, in which each file's bytes are checked, hashed, archived and
