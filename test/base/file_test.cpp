@@ -47,23 +47,26 @@ TEST_CASE("buffers: writes and reads of any size, anywhere, reach the right byte
   size_t offset = 0;
   for (int round = 0; round < 300; ++round) {
     const size_t size = any_size();
-    offset = std::min(expected.size(),
+    offset = std::min(expected.size() + 50,
                       random() % 4 == 0 ? random() % (expected.size() + 50) : offset + any_size());
-    REQUIRE((in.read(offset, size) == opkg::Bytes(expected).substr(offset, size)));
+    REQUIRE((in.read(offset, size) ==
+             opkg::Bytes(expected).substr(std::min(offset, expected.size()), size)));
   }
 }
 
 TEST_CASE("buffers: a thousand small writes or reads take a few system calls") {
   const opkg::File file = opkg::File::scratch();
   opkg::WriteBuffer out(file);
-  CHECK(calls_during("pwrite", [&] {
-          for (int round = 0; round < 1000; ++round) out.write(std::string(300, 'x'));
-          out.flush();
-        }) == 3);
+  const size_t writes = calls_during("pwrite", [&] {
+    for (int round = 0; round < 1000; ++round) out.write(std::string(300, 'x'));
+    out.flush();
+  });
+  CHECK(writes == 3);
   opkg::ReadBuffer in(file);
-  CHECK(calls_during("pread", [&] {
-          for (uint64_t offset = 0; offset < 300'000; offset += 300) in.read(offset, 300);
-        }) < 8);
+  const size_t reads = calls_during("pread", [&] {
+    for (uint64_t offset = 0; offset < 300'000; offset += 300) in.read(offset, 300);
+  });
+  CHECK(reads < 8);
 }
 
 }  // namespace test

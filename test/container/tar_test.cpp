@@ -56,6 +56,11 @@ TEST_CASE_METHOD(WithTree,
   require_same(extracted(*this, "x.tar.gz"), files("x/customize"));
 }
 
+TEST_CASE_METHOD(WithTree, "tar: a usual package needs none of GNU's long headers") {
+  ok("opkg bundle tree -o x.tar.gz; gzip -d x.tar.gz; tar tf x.tar >names; grep -E '.{101}' names");
+  CHECK(!opkg::contains(read("x.tar"), "@LongLink"));
+}
+
 TEST_CASE_METHOD(WithTree, "tar: the oldest format, which has no magic") {
   write("v/op_impl/ai_core/a", "text");
   ok("tar cf x.tar --format=v7 v; gzip -k x.tar");

@@ -31,6 +31,31 @@ TEST_CASE_METHOD(Sandbox, "object: each that is filled in equals objcopy's own f
   }
 }
 
+TEST_CASE("object: it does not depend on those that were written before it") {
+  const auto bytes_of = [](opkg::ObjectWriter& writer, const opkg::PayloadObject& object) {
+    const opkg::File file = opkg::File::scratch();
+    opkg::WriteBuffer out(file);
+    writer.write(object, opkg::Bytes("payload"), out);
+    out.flush();
+    return file.read_at(0, out.position());
+  };
+  constexpr auto kIntel = static_cast<uint16_t>(opkg::Platform::x86_64);
+  constexpr auto kArm = static_cast<uint16_t>(opkg::Platform::aarch64);
+  opkg::ObjectWriter used;
+  for (const opkg::PayloadObject& object :
+       std::vector<opkg::PayloadObject>{{kIntel, "one", "a"},
+                                        {kIntel, "two", "b"},
+                                        {kArm, "one", "a"},
+                                        {kIntel, "three", "a"},
+                                        {kIntel, "one", "aa"},
+                                        {kIntel, "one", ""},
+                                        {kIntel, "one", "a", true},
+                                        {kIntel, "one", "a", false, true}}) {
+    opkg::ObjectWriter fresh;
+    CHECK((bytes_of(used, object) == bytes_of(fresh, object)));
+  }
+}
+
 TEST_CASE("manifest: its size is known before it is encoded") {
   const opkg::Manifest manifest{.vendor = "acme", .files = {{.path = "a/b"}, {.path = "other"}}};
   CHECK(opkg::encoded_size(manifest) == opkg::encode_manifest(manifest).size());
