@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
+
 // Paths as text. Nothing here looks at the disk. Each file's path is taken apart dozens of times,
 // so the smallest functions are inline.
 namespace opkg {
@@ -26,7 +28,7 @@ std::string suffix_of(std::string_view path);
 // True if suffix_of() would return `suffix`, which must be a dot and a word in lower case.
 inline bool has_suffix(std::string_view path, std::string_view suffix) {
   const auto is_same = [](char own, char wanted) {
-    return own == wanted || (own >= 'A' && own <= 'Z' && own - 'A' + 'a' == wanted);
+    return own == wanted || (is_upper(own) && own - 'A' + 'a' == wanted);
   };
   return path.size() >= suffix.size() &&
          std::equal(path.end() - suffix.size(), path.end(), suffix.begin(), is_same);

@@ -60,8 +60,9 @@ Json tensor_list_params(const Json& tensors) {
   Json list = Json::array();
   for (const auto& [key, tensor] : tensors.members()) {
     if (tensor.kind() == JsonKind::object) list.push(tensor_params(tensor));
-    if (tensor.kind() == JsonKind::array)
+    if (tensor.kind() == JsonKind::array) {
       list.push(Json::array()).push(tensor_params(tensor.members().front().value));
+    }
   }
   return list;
 }

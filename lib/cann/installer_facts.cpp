@@ -89,8 +89,9 @@ InstallerFacts installer_facts(const std::shared_ptr<PackageFacts>& known) {
 std::vector<InstallerFacts> installer_facts(const std::vector<Package>& packages) {
   std::vector<InstallerFacts> facts;
   facts.reserve(packages.size());
-  for (const Package& package : packages)
+  for (const Package& package : packages) {
     facts.push_back(installer_facts(std::make_shared<PackageFacts>(package)));
+  }
   return facts;
 }
 

@@ -161,8 +161,9 @@ class KernelHashes {
     for (const Operators& operators : checked) {
       for (const Entry& file : operators.package().entries) {
         const auto* const kernel = operators.facts().of<KernelObject>(file);
-        if (kernel != nullptr && file.patch == nullptr)
+        if (kernel != nullptr && file.patch == nullptr) {
           hashes_.emplace(bytes_of(file), kernel->sha256);
+        }
       }
     }
   }

@@ -77,11 +77,11 @@ class GzipDecoder : public Decoder {
   }
 
  private:
-  // Only a file with opkg's own header may consist of parts.
+  // opkg's files have this header. So have some of gzip's, in which no part is then found.
   void begin(Bytes& input) {
     if (input.size() > kHeader.size() && input.starts_with(kHeader)) {
       input.remove_prefix(kHeader.size());
-      parts_.emplace();
+      parts_ = std::make_unique<PartInflater>();
     } else {
       inflater_.begin_gzip_member();
     }
@@ -124,7 +124,7 @@ class GzipDecoder : public Decoder {
   }
 
   bool has_begun_ = false;
-  std::optional<PartInflater> parts_;
+  std::unique_ptr<PartInflater> parts_;
   std::unique_ptr<PartInflater::Part> part_;
   Inflater inflater_{"gzip"};  // for all that follows the parts
   Bytes inflated_;             // and not yet handed out

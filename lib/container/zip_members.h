@@ -28,12 +28,13 @@ struct ZipMember {
   void set_executable(bool is_executable);
 };
 
-// These raise a FormatError for a damaged zip. The first reads only the list at its end, and so
-// gives as each `offset` that of the member's header. The second says where the bytes lie behind
-// such a header. The third does both.
-std::vector<ZipMember> list_zip_members(const std::shared_ptr<const File>& zip);
-uint64_t offset_behind_header(ReadBuffer& zip, uint64_t header_offset);
+// Reads the list at a zip's end. These three raise a FormatError for a damaged zip.
 std::vector<ZipMember> read_zip_members(const std::shared_ptr<const File>& zip);
+// The same, but it does not visit each member's header, and so gives the header's place as
+// `offset`.
+std::vector<ZipMember> list_zip_members(const std::shared_ptr<const File>& zip);
+// Where the packed bytes lie, behind the header at this place.
+uint64_t offset_behind_header(ReadBuffer& zip, uint64_t header_offset);
 
 // Makes new members, and keeps their packed bytes in a scratch file. They all have one time, so
 // that equal files give equal zips. Each thread needs a packer of its own.

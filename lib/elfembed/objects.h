@@ -50,6 +50,7 @@ class ObjectWriter {
   void write(const PayloadObject& object, const FileBytes& payload, WriteBuffer& out);
 
  private:
+  // The machine, the section, and the lengths of the symbol and of the alias.
   using Shape = std::tuple<uint16_t, std::string_view, size_t, size_t>;
 
   std::map<Shape, std::string> blanks_;
