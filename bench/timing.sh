@@ -42,8 +42,8 @@ plan() {
 
 # measure RUNS. Times the planned commands in turns, since this machine's speed may drift, and keeps
 # each one's median time and its peak memory. The sync keeps one command's writing from being
-# charged to the next. The dd touches the memory that the command will fill, because a virtual machine
-# may hand free pages back to its host and is then slow to get them again.
+# charged to the next. The dd fills and frees the page cache that the command will need, because a
+# virtual machine may hand free pages back to its host and is then slow to get them again.
 measure() {
   local round at start
   printf '%s: %s\n' "$size" "$(IFS=';' && echo "${names[*]}")" >&2
@@ -51,7 +51,7 @@ measure() {
   for ((round = 0; round < $1; ++round)); do
     for at in "${!names[@]}"; do
       sh -ec "${preparations[at]}; sync"
-      seq "$gigabytes" | xargs -P 0 -I @ dd if=/dev/zero of=/dev/null bs=1G count=1 status=none
+      dd if=/dev/zero of=filler bs=1M count=$((gigabytes * 1024)) status=none && rm filler
       start=${EPOCHREALTIME//[!0-9]/}
       /usr/bin/time -f %M -o "memory-$at" sh -ec "${commands[at]}" >/dev/null
       echo $((${EPOCHREALTIME//[!0-9]/} - start)) >>"times-$at"
