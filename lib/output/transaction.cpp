@@ -111,20 +111,8 @@ void take_access(const File& file, const Status& old) {
   file.take_access_of(model);
 }
 
-// Flushes new folders with their whole file system, which covers their files and their lists of
-// names.
-void flush_new_folders(std::span<Change* const> steps) {
-  std::set<std::string> homes;
-  for (const Change* const step : steps) {
-    if (step->is_folder() && step->needs_flush() && step->action() != Action::remove) {
-      homes.insert(folder_of(step->temporary()));
-    }
-  }
-  std::set<uint64_t> devices;
-  for (const std::string& path : homes) {
-    const File folder = File::open_folder(path);
-    if (devices.insert(folder.stamp().id.device).second) folder.sync_file_system();
-  }
+bool is_new_folder_to_flush(const Change* step) {
+  return step->is_folder() && step->needs_flush() && step->action() != Action::remove;
 }
 
 // The renames must reach the disk before the deletions that follow them do.
@@ -204,15 +192,15 @@ void Transaction::claim(const std::string& path) {
 Change& Transaction::plan(Action action, bool is_folder, Worth worth, const std::string& path,
                           const std::string& home, const Change::Seen& seen) {
   Change change(action, is_folder, worth, path, temporaries_.new_path(home), seen);
+  if (change.needs_flush() && action != Action::remove) flusher_.watch(home);
   const std::scoped_lock lock(mutex_);
   return changes_.emplace_back(std::move(change));
 }
 
 void Transaction::finish_writing(Change& change, File file) {
-  const FileStamp stamp = file.stamp();
-  change.note_written(stamp);
+  change.note_written(file.stamp());
   if (change.needs_flush()) {
-    flusher_.add(std::move(file), stamp.id.device, folder_of(change.temporary()));
+    flusher_.add(std::move(file));
   } else {
     file.close();
   }
@@ -359,8 +347,13 @@ std::vector<ChangedPath> Transaction::commit(const std::string& target) {
   parallel_for(steps.size(), [&](size_t, size_t index) { steps[index]->require_as_seen(); });
   try {
     for (Change* const step : std::span(steps.data(), files.data())) step->place();
-    // A first install takes nothing away, so it need not wait for the disk.
-    if (!kept_.empty() || std::ranges::any_of(steps, &Change::takes_away)) flush_new_folders(steps);
+    // A first install takes nothing away, so it need not wait for the disk. Otherwise new
+    // folders are flushed with their whole file system, which covers their files and their lists of
+    // names.
+    if ((!kept_.empty() || std::ranges::any_of(steps, &Change::takes_away)) &&
+        std::ranges::any_of(steps, is_new_folder_to_flush)) {
+      flusher_.flush_file_systems();
+    }
     parallel_for(files.size(), [&](size_t, size_t index) { files[index]->place(); });
     for (Change* const step : last) step->place();
     flush_renames(steps);
