@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <numeric>
 #include <ranges>
@@ -75,8 +76,8 @@ class Turns {
   // thrown, those that have not begun are left out, and this returns false.
   bool take(size_t number, const std::function<void(const std::function<void()>&)>& step) {
     std::unique_lock lock(mutex_);
-    passed_.wait(lock, [&] { return next_ == number || has_failed_; });
-    if (has_failed_) return false;
+    passed_.wait(lock, [&] { return next_ == number || !failures_.empty(); });
+    if (!failures_.empty()) return false;
     const auto end_turn = [&] {
       if (!lock.owns_lock()) return;
       ++next_;
@@ -87,19 +88,24 @@ class Turns {
       step(end_turn);
     } catch (...) {
       if (!lock.owns_lock()) lock.lock();
-      has_failed_ = true;
+      failures_.emplace(number, std::current_exception());
       passed_.notify_all();
-      throw;
+      return false;
     }
     end_turn();
     return true;
+  }
+
+  // Throws what one thread alone would have met first.
+  void rethrow_failure() const {
+    if (!failures_.empty()) std::rethrow_exception(failures_.begin()->second);
   }
 
  private:
   std::mutex mutex_;
   std::condition_variable passed_;
   size_t next_ = 0;
-  bool has_failed_ = false;
+  std::map<size_t, std::exception_ptr> failures_;
 };
 
 // A worker reads and prepares this much before it waits for its turn.
@@ -192,6 +198,7 @@ void visit_in_order(const Entries& entries, const Batches& runs, const Pass& pas
       if (!turns.take(run, step)) return;
     }
   });
+  turns.rethrow_failure();
 }
 
 }  // namespace

@@ -107,7 +107,9 @@ TEST_CASE("pass: in order, each file is prepared and visited, up to the first fa
   CHECK((joined == expected));
 }
 
-TEST_CASE("pass: in order, a large file is prepared while the next is visited") {
+TEST_CASE(
+    "pass: in order, a large file is prepared while the next is visited, and its failure counts "
+    "first") {
   const opkg::Entries entries = {opkg::generated_entry("large", std::string(2'000'000, 'x')),
                                  opkg::generated_entry("next", "y")};
   std::promise<void> next_visited;
@@ -120,7 +122,9 @@ TEST_CASE("pass: in order, a large file is prepared while the next is visited") 
   opkg::set_worker_count(2);
   CHECK_THROWS_WITH(opkg::for_each_file(entries, {.is_in_order = true, .prepare = prepare},
                                         [&](const opkg::Visit& file) {
-                                          if (file.index == 1) next_visited.set_value();
+                                          if (file.index == 0) return;
+                                          next_visited.set_value();
+                                          throw opkg::Error("next", "it fails sooner");
                                         }),
                     Contains("fails late"));
   opkg::set_worker_count(0);
