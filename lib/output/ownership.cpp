@@ -1,6 +1,7 @@
 #include "output/ownership.h"
 
 #include <map>
+#include <set>
 
 #include "base/disk.h"
 #include "base/error.h"
@@ -77,7 +78,9 @@ std::string kept_prefix(const std::string& vendor_folder) {
 
 std::vector<KeptFolder> find_kept_folders(const Strings& folders) {
   std::map<std::string, std::string> by_real_path;
+  std::set<std::string_view> searched;
   for (const std::string& folder : folders) {
+    if (!searched.insert(folder).second) continue;
     Strings candidates = {without_final_slash(folder)};
     if (!is_kept_folder(candidates.front())) {
       if (is_forbidden(folder) || !is_folder(folder)) continue;

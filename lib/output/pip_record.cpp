@@ -44,7 +44,9 @@ void PipRecords::find_owners(const std::string& folder) {
   std::string site(parent_of(real));
   std::multimap<size_t, std::string, std::greater<>> candidates;
   for (; site.size() > 1; site = std::string(parent_of(site))) {
-    for (const std::string& record : records_in(site)) {
+    const auto [listed, is_new] = records_by_site_.try_emplace(site);
+    if (is_new) listed->second = records_in(site);
+    for (const std::string& record : listed->second) {
       const size_t depth = shared_depth(read_file(record), path_below(real, site));
       if (depth > 0) candidates.emplace(depth, record);
     }
