@@ -91,11 +91,13 @@ make_vendors() {
 
 # make_inputs DIMENSION COUNT, in the current folder.
 make_inputs() {
-  local numbers
+  local numbers soc
   read -ra numbers <<<"$(shape "$1" "$2")"
   growth_tree tree "${numbers[@]}"
   bash -e "$root/test/support/build_host_libraries.sh" tree "$(uname -m)"
-  opkg kernels "tree/$binary" -o indexed -q
+  for soc in "tree/$binary"/soc*; do
+    opkg index "$soc" -s "${soc##*/}" -o "tree/$binary/config/${soc##*/}" -q
+  done
   if [ "$1" = vendors ]; then
     make_vendors "$2"
     return

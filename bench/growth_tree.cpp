@@ -50,8 +50,9 @@ void write_soc(const fs::path& kernel_folder, const Shape& shape, const std::str
 }
 
 // It imports as many symbols as the tree has kernels and headers.
-std::string host_source(const Shape& shape, const std::vector<std::string>& types) {
-  std::string source = synthetic::host_source(types, types);
+std::string host_source(const Shape& shape, const std::vector<std::string>& types,
+                        const std::vector<std::string>& apis) {
+  std::string source = synthetic::host_source(types, apis);
   for (unsigned index = 0; index < (shape.ops * shape.kernels) + shape.headers; ++index) {
     const std::string name = "imported_from_the_toolkit_" + std::to_string(index);
     source.append("extern int ").append(name).append("; int* use_").append(name);
@@ -61,7 +62,9 @@ std::string host_source(const Shape& shape, const std::vector<std::string>& type
 }
 
 void write_tree(const fs::path& tree, const Shape& shape) {
+  std::vector<std::string> apis;
   const auto write_header = [&](const std::string& type) {
+    apis.push_back(type);
     synthetic::write_file(tree / "autogen" / ("aclnn_" + synthetic::op_folder(type) + ".h"),
                           synthetic::api_header(type));
   };
@@ -78,7 +81,7 @@ void write_tree(const fs::path& tree, const Shape& shape) {
   for (unsigned index = 0; index < shape.socs; ++index) {
     write_soc(tree / "op_kernel", shape, "soc" + std::to_string(index), types);
   }
-  synthetic::write_file(tree / "op_host/host.c", host_source(shape, types));
+  synthetic::write_file(tree / "op_host/host.c", host_source(shape, types, apis));
 }
 
 }  // namespace
