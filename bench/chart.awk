@@ -1,8 +1,9 @@
 # Draws one bar for each line of "work/baseline/ratio", as SVG.
 { work[NR] = $1; baseline[NR] = $2; ratio[NR] = $3 }
+$3 > longest { longest = $3 }
 
 END {
-  left = 340; unit = 170; step = 26; height = NR * step + 44
+  left = 340; unit = 430 / (longest > 1 ? longest : 1); step = 26; height = NR * step + 44
   printf "<svg xmlns='http://www.w3.org/2000/svg' width='820' height='%d' font-family='sans-serif' font-size='13'>\n", height
   print "<rect width='100%' height='100%' fill='white'/>"
   for (row = 1; row <= NR; row++) {
