@@ -39,6 +39,7 @@ class Change {
   // True if the step may remove files that get no replacement.
   bool takes_away() const { return displaces_folder() || action_ == Action::remove; }
   bool needs_flush() const { return worth_ == Worth::data; }
+  bool has_content_to_flush() const { return needs_flush() && action_ != Action::remove; }
   const std::string& path() const { return path_; }
   // The path that holds the new content until place() is called.
   const std::string& temporary() const { return temporary_; }

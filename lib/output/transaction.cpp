@@ -112,7 +112,7 @@ void take_access(const File& file, const Status& old) {
 }
 
 bool is_new_folder_to_flush(const Change* step) {
-  return step->is_folder() && step->needs_flush() && step->action() != Action::remove;
+  return step->is_folder() && step->has_content_to_flush();
 }
 
 // The renames must reach the disk before the deletions that follow them do.
@@ -192,7 +192,7 @@ void Transaction::claim(const std::string& path) {
 Change& Transaction::plan(Action action, bool is_folder, Worth worth, const std::string& path,
                           const std::string& home, const Change::Seen& seen) {
   Change change(action, is_folder, worth, path, temporaries_.new_path(home), seen);
-  if (change.needs_flush() && action != Action::remove) flusher_.watch(home);
+  if (change.has_content_to_flush()) flusher_.watch(home);
   const std::scoped_lock lock(mutex_);
   return changes_.emplace_back(std::move(change));
 }
