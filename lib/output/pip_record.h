@@ -35,9 +35,9 @@ class PipRecords {
     std::map<std::string, RecordRow, std::less<>> rows;
   };
 
-  std::map<std::string, Strings>
-      records_by_site_;                    // Many vendors may share the folders above them.
-  std::map<std::string, Record> records_;  // by path
+  // Many vendors may lie below one folder, which is listed only once.
+  std::map<std::string, Strings> records_by_site_;
+  std::map<std::string, Record> records_;               // by path
   std::map<std::string, std::vector<Record*>> owners_;  // by folder
 };
 
